@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(SIMTLM_CCACHE ccache)
+if(SIMTLM_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${SIMTLM_CCACHE})
+endif()
+
+project(simtlm VERSION 0.1.0 DESCRIPTION "A cycle-level GPU simulator on SystemC" LANGUAGES CXX)
+
+option(SIMTLM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SIMTLM_WERROR "Treat warnings as errors" OFF)
+set(SIMTLM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(Targets)
+
+# In dependency order: a module may use only those before it.
+foreach(module base ptx isa lower engine sm memory noc platform gpu runtime workload)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/modules/${module}/CMakeLists.txt)
+    add_subdirectory(modules/${module})
+  endif()
+endforeach()
+
+if(SIMTLM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+# Everything comes from the system. Configuring downloads nothing.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+
+# A parent project's SystemC first, then Accellera's CMake package, then Debian's pkg-config file.
+if(NOT TARGET SystemC::systemc)
+  find_package(SystemCLanguage QUIET)
+endif()
+if(NOT TARGET SystemC::systemc)
+  pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET systemc)
+  add_library(SystemC::systemc ALIAS PkgConfig::SYSTEMC)
+endif()

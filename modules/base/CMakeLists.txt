@@ -1,0 +1,1 @@
+simtlm_module(base PUBLIC fmt::fmt)

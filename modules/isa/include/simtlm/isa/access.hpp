@@ -1,0 +1,44 @@
+// What a memory instruction asks of the machine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "simtlm/base/atomic_function.hpp"
+#include "simtlm/isa/micro_op.hpp"
+
+namespace simtlm::isa {
+
+constexpr unsigned kMaxLaneBytes = 16;
+
+enum class AccessKind : std::uint8_t { load, store, atomic, reduction };
+
+// An access to shared, local or constant memory. It is already done; this is for its timing.
+struct OnChipAccess {
+  alignas(64) Lanes<std::uint32_t> address;  // in the block's, the thread's or the module's space
+  LaneMask lanes = 0;
+  AccessKind kind = AccessKind::load;
+  std::uint8_t bytes = 0;  // per lane
+};
+
+// An access to global memory, checked against the allocation table and naturally aligned. The
+// machine moves the bytes, at once or later, and then calls Warp::complete.
+struct GlobalAccess {
+  enum class Caching : std::uint8_t {
+    all_levels,
+    home_only,  // volatile, relaxed, .cg and .cv
+    texture,
+  };
+
+  const MicroOp* op = nullptr;
+  LaneMask lanes = 0;
+  AccessKind kind = AccessKind::load;
+  Caching caching = Caching::all_levels;
+  std::uint8_t bytes = 0;  // per lane
+  AtomicFunction atomic = nullptr;
+  alignas(64) Lanes<std::uint64_t> address;
+  // Lane n's value is at n * bytes; for atomics and reductions, at n * kAtomicValueBytes.
+  alignas(64) std::array<std::byte, kWarpSize * kMaxLaneBytes> data;
+};
+
+}  // namespace simtlm::isa

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace simtlm::isa {
+
+constexpr unsigned kWarpSize = 32;
+
+using LaneMask = std::uint32_t;
+constexpr LaneMask kAllLanes = ~LaneMask{0};
+
+template <typename T>
+using Lanes = std::array<T, kWarpSize>;
+
+struct Dim3 {
+  std::uint32_t x = 1, y = 1, z = 1;
+
+  std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+  // The coordinates of the nth point, with x running fastest.
+  Dim3 point(std::uint64_t n) const {
+    return {std::uint32_t(n % x), std::uint32_t(n / x % y), std::uint32_t(n / x / y)};
+  }
+};
+
+}  // namespace simtlm::isa

@@ -1,0 +1,71 @@
+// One machine-level operation: what a warp issues in one slot.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "simtlm/isa/lanes.hpp"
+
+namespace simtlm::isa {
+
+// Where an operation executes. `convert` also does bit counts and scans, as NVIDIA's XU does.
+enum class Unit : std::uint8_t { integer, fp32, fp64, half, sfu, convert, tensor, branch, memory };
+constexpr unsigned kUnits = 9;
+constexpr std::array<const char*, kUnits> kUnitNames = {
+    "int", "fp32", "fp64", "half", "sfu", "convert", "tensor", "branch", "load_store"};
+
+// A register or a constant, resolved to its place in the host's memory. Values of up to 32 bits
+// are Lanes<uint32_t> (the bits above a narrower type are undefined), those of 64 bits are
+// Lanes<uint64_t>, and a predicate is one LaneMask. Constants are stored in the same forms, so
+// that handlers need not tell them apart.
+struct Operand {
+  enum Bank : std::uint32_t { registers, constants };
+  std::uint32_t bank : 1;
+  std::uint32_t offset : 31;  // bytes; vectors are aligned to 64
+};
+
+// What a handler sees of its warp.
+class Frame {
+ public:
+  Frame() = default;
+  Frame(std::byte* registers, const std::byte* constants)
+      : banks_{registers, const_cast<std::byte*>(constants)} {}
+
+  template <typename T>
+  const T* in(Operand operand) const {
+    return reinterpret_cast<const T*>(banks_[operand.bank] + operand.offset);
+  }
+  template <typename T>
+  T* out(Operand operand) const {
+    return reinterpret_cast<T*>(banks_[Operand::registers] + operand.offset);
+  }
+
+ private:
+  std::array<std::byte*, 2> banks_{};
+};
+
+struct MicroOp;
+
+// Computes the results of the given lanes, and leaves other lanes' registers as they are.
+// A result may share its register with a source.
+using Handler = void (*)(const MicroOp& op, const Frame& frame, LaneMask lanes);
+
+// The index of a register or predicate in a warp's scoreboard.
+using RegisterId = std::uint16_t;
+
+struct MicroOp {
+  Handler compute = nullptr;          // for operations that touch only registers
+  const Operand* operands = nullptr;  // results first, then sources
+  // What must be ready before it issues: first the `writes` results, then what it reads.
+  const RegisterId* registers = nullptr;
+  std::uint8_t register_count = 0;
+  std::uint8_t writes = 0;
+  Unit unit = Unit::integer;
+  std::uint8_t passes = 1;  // times that it occupies its unit, as a matrix product does
+  // The PTX instructions that it stands for. Over a basic block these add up to the block's.
+  std::uint32_t ptx_instructions = 0;
+  std::uint32_t mode = 0;  // the handler's own: rounding, comparison, selectors
+};
+
+}  // namespace simtlm::isa
