@@ -112,6 +112,7 @@ struct Variable {
   bool managed = false;
   std::vector<std::uint8_t> initial;  // may be shorter than `bytes`; the rest is zero
   std::vector<Relocation> relocations;
+  std::map<std::string, std::string> properties;  // of a texture or sampler: filter_mode = nearest
   Position position;
 };
 
@@ -152,6 +153,8 @@ struct Module {
   unsigned version = 0;  // 90 for PTX 9.0
   unsigned target = 0;   // 75 for sm_75
   unsigned address_bits = 32;
+  bool maps_f64_to_f32 = false;  // double-precision instructions are to compute in single
+  // Also the .global and .const variables that bodies declare, named "function::variable".
   std::vector<Variable> variables;
   std::vector<Function> functions;  // one entry for each name, declared or defined
 };

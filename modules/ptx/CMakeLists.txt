@@ -1,0 +1,1 @@
+simtlm_module(ptx PUBLIC simtlm::base)
