@@ -1,0 +1,75 @@
+// The GPU as the command processor's software sees it: timed, or only functional.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "simtlm/gpu/hardware.hpp"
+#include "simtlm/gpu/run.hpp"
+#include "simtlm/isa/fault.hpp"
+#include "simtlm/isa/launch.hpp"
+#include "simtlm/isa/services.hpp"
+
+namespace simtlm::gpu {
+
+// Time moves only inside run(). Callbacks are control points: they run inside it while no kernel
+// is executing, may call anything here but run(), and must not throw. Device memory and the
+// allocation table may be touched only in them, and between runs.
+class Machine {
+ public:
+  struct KernelOutcome {
+    Cycle cycles = 0;
+    Time duration = 0;
+    std::map<std::string, std::uint64_t> counters;
+  };
+
+  struct Kernel {
+    std::string name;
+    std::shared_ptr<const isa::Launch> launch;
+    sm::Demand demand;  // at least one block must fit an SM
+    int priority = 0;   // the lowest number's blocks are dispatched first
+    std::function<void(KernelOutcome)> done;
+  };
+
+  // Only its timing, and what it leaves in L2. The caller moves the bytes, in `done`.
+  struct Transfer {
+    enum class Kind : std::uint8_t { to_device, to_host, within_device, fill };
+    Kind kind = Kind::to_device;
+    std::uint64_t bytes = 0;
+    std::optional<std::uint64_t> destination;  // physical, if it is in device memory
+    std::function<void()> done;
+  };
+
+  // After anything but `paused`, all unfinished work is dropped and the machine is idle and usable.
+  struct Stop {
+    enum class Reason : std::uint8_t { paused, fault, deadlock, cycle_limit };
+    Reason reason = Reason::paused;
+    isa::Fault::Kind fault = isa::Fault::Kind::trap;
+    std::string message;
+  };
+
+  virtual ~Machine() = default;
+
+  virtual Time now() const = 0;
+  // Kernels that are launched together run together, as far as they fit.
+  virtual void launch(Kernel kernel) = 0;
+  virtual void transfer(Transfer transfer) = 0;
+  // Actions of one time run in the order in which they were added.
+  virtual void at(Time time, std::function<void()> action) = 0;
+
+  // Runs until a callback calls pause(), something goes wrong, or nothing is left to do.
+  virtual Stop run() = 0;
+  virtual void pause() = 0;
+};
+
+// SystemC elaborates once, so a process can make only one, and must use it from one thread.
+// The observer gets progress and warnings.
+std::unique_ptr<Machine> make_timed_machine(std::shared_ptr<const Hardware> hardware,
+                                            const RunOptions& options, isa::Services& services,
+                                            Observer& observer);
+
+}  // namespace simtlm::gpu

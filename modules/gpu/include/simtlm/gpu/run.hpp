@@ -1,0 +1,59 @@
+// How a run is set up, and what it reports as it goes.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "simtlm/base/time.hpp"
+#include "simtlm/isa/lanes.hpp"
+
+namespace simtlm::gpu {
+
+struct RunOptions {
+  std::string platform = "v100";
+  std::vector<std::string> overrides;  // PATH=VALUE
+  bool timed = true;
+  unsigned threads = 1;
+  Cycle window = 0;      // in core cycles; 0 for the lookahead
+  Cycle max_cycles = 0;  // over all kernels; 0 for no limit
+};
+
+struct KernelResult {
+  std::uint64_t number = 0;  // in launch order, from 0
+  std::string name;          // demangled
+  isa::Dim3 grid;
+  isa::Dim3 block;
+  unsigned registers = 0;          // per thread
+  std::uint64_t shared_bytes = 0;  // per block
+  bool timed = false;
+  Cycle cycles = 0;
+  Time duration = 0;  // with the launch overhead
+  // By their paths in the results, such as "l1.read_sectors" and "stalls.barrier". Also:
+  //   thread_instructions   active lanes, summed over warp_instructions
+  //   resident_warp_cycles  warps on an SM, summed over SMs and cycles
+  //   active_sm_cycles      cycles in which an SM held a warp, summed over SMs
+  //   busy_lane_cycles.U    for each of isa::kUnitNames: out of unit_lanes * sm_count * cycles
+  std::map<std::string, std::uint64_t> counters;
+};
+
+class Observer {
+ public:
+  enum class Problem : std::uint8_t {
+    warning,
+    fault,        // returned to the program, as CUDA would
+    unsupported,  // also bad PTX; the run's status is 2 unless the program itself fails
+    stopped,      // a deadlock or the cycle limit; the run ends with status 3
+  };
+
+  virtual ~Observer() = default;
+  // Kernels that overlap may finish out of launch order.
+  virtual void kernel_finished(const KernelResult& result) = 0;
+  virtual void problem(Problem kind, const std::string& message) = 0;
+  // Called a few times a second at most, while a kernel runs.
+  virtual void progress(const std::string& kernel, std::uint64_t finished_blocks,
+                        std::uint64_t blocks) = 0;
+};
+
+}  // namespace simtlm::gpu

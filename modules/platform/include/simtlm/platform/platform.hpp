@@ -1,0 +1,59 @@
+// A platform file, resolved and checked: clocks, block instances and the links between them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simtlm/engine/registry.hpp"
+
+namespace simtlm::platform {
+
+// One entry of the file, which stands for all its instances.
+struct BlockSpec {
+  std::string path;  // "sm.l1"
+  std::string name;  // "l1"
+  const engine::BlockType* type = nullptr;
+  engine::Parameters parameters;
+  std::string clock;       // a key of Platform::clocks
+  unsigned instances = 1;  // across the platform
+  Place place;
+};
+
+struct Instance {
+  unsigned spec = 0;
+  unsigned index = 0;                      // among the spec's instances
+  std::string name;                        // "sm17", "scheduler2", "l1": unique within its parent
+  std::optional<unsigned> parent;          // an earlier instance
+  std::map<std::string, unsigned> widths;  // the sockets of each port that has many
+};
+
+struct Endpoint {
+  unsigned instance = 0;
+  std::string port;
+  unsigned socket = 0;
+};
+
+struct Link {
+  Endpoint initiator;
+  Endpoint target;
+};
+
+struct Platform {
+  std::string name;
+  std::string description;
+  std::string file;
+  std::map<std::string, std::uint64_t> clocks;  // in hertz
+  std::vector<BlockSpec> specs;                 // in the file's order
+  std::vector<Instance> instances;              // in the order of their specs
+  std::vector<Link> links;                      // every socket is in exactly one
+};
+
+// `source` is a shipped platform's name or a file, and each override is PATH=VALUE. The registry
+// must outlive the result. Throws InputError.
+Platform load(const std::string& source, const std::vector<std::string>& overrides,
+              const engine::Registry& registry);
+
+}  // namespace simtlm::platform

@@ -1,0 +1,41 @@
+// How many blocks fit on an SM.
+#pragma once
+
+#include <cstdint>
+
+namespace simtlm::sm {
+
+// What an SM has, and the units in which it hands it out.
+struct Resources {
+  std::uint32_t blocks = 0;
+  std::uint32_t warps = 0;
+  std::uint32_t registers = 0;
+  std::uint32_t shared_bytes = 0;
+  std::uint32_t register_unit = 1;  // for each warp
+  std::uint32_t shared_unit = 1;    // for each block
+};
+
+// What each block of a kernel asks for.
+struct Demand {
+  std::uint32_t threads = 0;
+  std::uint32_t thread_registers = 0;
+  std::uint32_t shared_bytes = 0;  // static and dynamic
+};
+
+// What blocks take from an SM, after rounding.
+struct Usage {
+  std::uint32_t blocks = 0;
+  std::uint32_t warps = 0;
+  std::uint64_t registers = 0;
+  std::uint64_t shared_bytes = 0;
+
+  Usage& operator+=(const Usage& other);
+  Usage& operator-=(const Usage& other);
+};
+
+Usage usage_of(const Demand& block, const Resources& sm);
+
+// How many more such blocks fit beside those that use `taken`; 0 if not even one does.
+unsigned blocks_that_fit(const Usage& block, const Resources& sm, const Usage& taken = {});
+
+}  // namespace simtlm::sm

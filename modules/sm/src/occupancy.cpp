@@ -1,0 +1,43 @@
+#include "simtlm/sm/occupancy.hpp"
+
+#include <algorithm>
+
+#include "simtlm/base/bits.hpp"
+#include "simtlm/isa/lanes.hpp"
+
+namespace simtlm::sm {
+
+Usage& Usage::operator+=(const Usage& other) {
+  blocks += other.blocks;
+  warps += other.warps;
+  registers += other.registers;
+  shared_bytes += other.shared_bytes;
+  return *this;
+}
+
+Usage& Usage::operator-=(const Usage& other) {
+  blocks -= other.blocks;
+  warps -= other.warps;
+  registers -= other.registers;
+  shared_bytes -= other.shared_bytes;
+  return *this;
+}
+
+Usage usage_of(const Demand& block, const Resources& sm) {
+  const std::uint32_t warps = ceil_div(block.threads, isa::kWarpSize);
+  const std::uint64_t warp_registers = std::uint64_t{block.thread_registers} * isa::kWarpSize;
+  return {1, warps, warps * round_up(warp_registers, sm.register_unit),
+          round_up(block.shared_bytes, sm.shared_unit)};
+}
+
+unsigned blocks_that_fit(const Usage& block, const Resources& sm, const Usage& taken) {
+  const auto room = [](std::uint64_t free, std::uint64_t each) {
+    return each == 0 ? ~std::uint64_t{0} : free / each;
+  };
+  return std::min({room(sm.blocks - taken.blocks, block.blocks),
+                   room(sm.warps - taken.warps, block.warps),
+                   room(sm.registers - taken.registers, block.registers),
+                   room(sm.shared_bytes - taken.shared_bytes, block.shared_bytes)});
+}
+
+}  // namespace simtlm::sm
