@@ -1,0 +1,1 @@
+simtlm_module(engine PUBLIC simtlm::base SystemC::systemc PRIVATE Boost::headers Threads::Threads)

@@ -1,0 +1,98 @@
+// The conservative, windowed discrete-event engine. It runs inside one SC_METHOD.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <systemc>
+#include <vector>
+
+#include "simtlm/engine/clock.hpp"
+#include "simtlm/engine/registry.hpp"
+#include "simtlm/engine/stage.hpp"
+
+namespace simtlm::engine {
+
+class WindowRunner;
+
+using Counts = std::map<std::string, std::uint64_t>;
+
+// These change the speed, never a result.
+struct EngineOptions {
+  unsigned threads = 1;
+  Time window = kNever;                 // the lookahead, if that is shorter
+  std::uint64_t parallel_events = 200;  // a window after a quieter one runs on one thread
+};
+
+class Engine : public sc_core::sc_module {
+ public:
+  Engine(const sc_core::sc_module_name& name, const EngineOptions& options);
+  ~Engine() override;
+
+  // The netlist. Blocks and ports call these as they are built and bound.
+  Clock& add_clock(std::uint64_t hertz) { return clocks_.emplace_back(hertz); }
+  void add_block(Block& block) { blocks_.push_back(&block); }
+  Stage& add_stage(const std::vector<CounterSpec>& counters, const std::string& block_name);
+  void add_edge(const Stage& from, const Stage& to, Time latency);  // 0 joins their partitions
+  void add_control_edge(Time latency) { lookahead_ = std::min(lookahead_, latency); }
+  // Derives the partitions and the lookahead. Call it once, when the netlist is complete.
+  void seal();
+
+  Time lookahead() const { return lookahead_; }
+  std::size_t partition_count() const { return partitions_.size(); }
+
+  // The rest is for control points, and for the owner while the simulation is paused.
+  Time now() const { return now_; }
+  // Runs `action` while all partitions stand still, before the events of that time. Actions of one
+  // time run in the order in which they were added, and those that stages request come last.
+  void at(Time time, std::function<void()> action);
+  // Makes sc_start return after the control points of the present time.
+  void pause() { pausing_ = true; }
+  // Called when no event is left, which is a deadlock if work is unfinished.
+  void on_idle(std::function<void()> action) { on_idle_ = std::move(action); }
+  // Called between windows, at times that vary with the options. It must change nothing.
+  void on_window(std::function<void(Time)> observer) { on_window_ = std::move(observer); }
+  bool has_events() const;
+
+  void restart_phases();  // of clocks, refresh and arbiters; only when there are no events
+  void reset();           // forgets events, control points and everything in flight
+  Counts take_counts(LaunchSlot launch);
+  std::vector<std::string> describe_waits() const;
+
+ private:
+  struct CounterGroup {
+    const std::vector<CounterSpec>* counters;
+    std::vector<Stage*> stages;
+  };
+  using ControlKey = std::pair<Time, std::size_t>;  // then 0, or 1 + the requesting partition
+
+  void advance();
+  void run_control_points();
+  void collect_requests();
+  void set_time(Time time);
+  Time next_control_time() const;
+  void wake_at(Time time);
+
+  EngineOptions options_;
+  std::deque<Clock> clocks_;
+  std::vector<Block*> blocks_;
+  std::deque<Stage> stages_;
+  std::vector<std::pair<unsigned, unsigned>> joined_;  // stages, by number
+  std::map<std::pair<std::string, const void*>, CounterGroup> counter_groups_;
+  std::deque<Partition> partitions_;
+  std::unique_ptr<WindowRunner> runner_;
+  Time lookahead_ = kMicrosecond;
+
+  std::multimap<ControlKey, std::function<void()>> control_points_;
+  std::function<void()> on_idle_;
+  std::function<void(Time)> on_window_;
+  sc_core::sc_event wake_;
+  Time now_ = 0;
+  std::atomic<bool> requested_{false};
+  bool advancing_ = false;
+  bool pausing_ = false;
+};
+
+}  // namespace simtlm::engine

@@ -1,0 +1,69 @@
+// The transaction that SMs, caches, networks and DRAM share.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <tlm>
+
+#include "simtlm/base/atomic_function.hpp"
+#include "simtlm/engine/port.hpp"
+
+namespace simtlm::engine {
+
+constexpr unsigned kSectorBytes = 32;
+constexpr unsigned kLineSectors = 4;
+constexpr unsigned kLineBytes = kSectorBytes * kLineSectors;
+
+// The lanes of one warp's atomic that fall in one line. The home performs them in lane order.
+struct AtomicLanes {
+  AtomicFunction function = nullptr;
+  std::byte* values = nullptr;  // the requester's buffer: lane n's is at n * kAtomicValueBytes
+  std::uint32_t lanes = 0;
+  std::uint8_t bytes = 0;               // of each lane's operand
+  std::array<std::uint8_t, 32> offset;  // of each lane's target in the line
+};
+
+// A request for part of one line, which comes back as its own response. Every request is answered.
+// get_address() is the line's physical address.
+struct MemoryPayload : tlm::tlm_generic_payload {
+  static constexpr const char* kProtocol = "memory";
+
+  enum class Kind : std::uint8_t {
+    read,
+    write,
+    atomic,
+    reduction,   // an atomic whose response carries no values
+    invalidate,  // everything in the first cache that it meets, which completes it at once
+  };
+  enum class Caching : std::uint8_t {
+    all_levels,
+    home_only,   // an L1 neither serves nor keeps it
+    write_back,  // local memory: an L1 keeps what is written until it evicts it
+  };
+
+  Time time = 0;
+  // Where the line's bytes live. Only their home touches them. Null for traffic that is timed but
+  // moves no bytes: instructions, constants, local memory, and everything behind the home.
+  std::byte* home = nullptr;
+  Kind kind = Kind::read;
+  Caching caching = Caching::all_levels;
+  LaunchSlot launch = 0;
+  std::uint8_t sectors = 0;  // one bit for each that is touched
+  std::uint32_t tag = 0;     // the requester's own
+  void* request = nullptr;   // likewise
+  // The way back: each interconnect shifts its input's number in, and out again on the response.
+  std::uint64_t route = 0;
+
+  std::array<std::uint32_t, kLineSectors> written;  // a write's bytes, one bit each
+  std::array<std::byte, kLineBytes> data;           // a write's bytes, or a read's whole sectors
+  AtomicLanes atomic;
+};
+
+using MemoryInitiator = Initiator<MemoryPayload>;
+using MemoryTarget = Target<MemoryPayload>;
+
+extern template class Initiator<MemoryPayload>;
+extern template class Target<MemoryPayload>;
+
+}  // namespace simtlm::engine

@@ -1,0 +1,88 @@
+// The blocks that one thread runs through a window, and their order.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "simtlm/base/time.hpp"
+
+namespace simtlm::engine {
+
+class Inbox;
+class Process;
+
+// What crosses between partitions.
+struct Message {
+  Time time = 0;
+  std::uint32_t source = 0;  // the sender's fixed number, which orders messages of one time
+  std::uint32_t tag = 0;
+  void* payload = nullptr;
+};
+
+// One thread's mail during a parallel window, sorted by the lane that will deliver it.
+struct alignas(64) Outbox {
+  struct Letter {
+    Inbox* inbox;
+    Message message;
+  };
+  struct alignas(64) Bag {
+    std::vector<Letter> letters;
+  };
+  std::vector<Bag> by_lane;
+  Time earliest = kNever;
+};
+
+// Something to do while all partitions stand still.
+struct ControlPoint {
+  Time time;
+  std::function<void()> action;
+};
+
+class alignas(64) Partition {
+ public:
+  Time now() const { return now_; }
+
+ private:
+  friend class Engine;
+  friend class Process;
+  friend class Stage;
+  friend class WindowRunner;
+
+  // A tournament tree over the processes. A key is a time above a process number, so the root is
+  // the next event in an order that does not depend on when events were scheduled.
+  void set_key(unsigned process, std::uint64_t key) {
+    std::uint64_t* tree = tree_.data();
+    for (unsigned node = leaves_ + process; node > 1; node /= 2) {
+      tree[node] = key;
+      key = std::min(key, tree[node ^ 1]);
+    }
+    tree[1] = key;
+  }
+  void wake(unsigned process, Time time) {
+    const std::uint64_t key = time << number_bits_ | process;
+    if (key >= tree_[leaves_ + process]) return;
+    set_key(process, key);
+    if (time < *next_) *next_ = time;
+  }
+  void seal(Time* next, unsigned lane);
+  void clear();
+  // Runs every event before `end`, and returns how many there were.
+  std::uint64_t run(Time end, Outbox* outbox);
+
+  Time now_ = 0;
+  std::vector<std::uint64_t> tree_;
+  unsigned leaves_ = 2;
+  unsigned number_bits_ = 1;
+  Time* next_ = nullptr;      // the time of the next event, where the engine scans for it
+  Outbox* outbox_ = nullptr;  // null while no other thread runs, when mail is delivered at once
+  std::vector<Process*> processes_;
+  std::vector<ControlPoint> requests_;
+  std::atomic<bool>* requested_ =
+      nullptr;  // set when `requests_` grows, so the engine need not look
+  unsigned lane_ = 0;
+};
+
+}  // namespace simtlm::engine

@@ -1,0 +1,170 @@
+#include "simtlm/engine/engine.hpp"
+
+#include <utility>
+
+#include "components.hpp"
+#include "simtlm/engine/port.hpp"
+#include "window_runner.hpp"
+
+namespace simtlm::engine {
+
+Engine::Engine(const sc_core::sc_module_name& name, const EngineOptions& options)
+    : sc_module(name), options_(options) {
+#if SC_VERSION_MAJOR < 3
+  SC_HAS_PROCESS(Engine);
+#endif
+  SC_METHOD(advance);
+  sensitive << wake_;
+}
+
+Engine::~Engine() = default;
+
+Stage& Engine::add_stage(const std::vector<CounterSpec>& counters, const std::string& block_name) {
+  Stage& stage = stages_.emplace_back();
+  stage.number_ = stages_.size() - 1;
+  stage.counters_ = counters.size();
+  stage.counts_.resize(counters.size() * kLaunchSlots);
+  CounterGroup& group = counter_groups_[{block_name, &counters}];
+  group.counters = &counters;
+  group.stages.push_back(&stage);
+  return stage;
+}
+
+void Engine::add_edge(const Stage& from, const Stage& to, Time latency) {
+  if (latency == 0) {
+    joined_.emplace_back(from.number_, to.number_);
+  } else {
+    // Mail within a partition waits for the window's end like any other, so every edge counts.
+    lookahead_ = std::min(lookahead_, latency);
+  }
+}
+
+void Engine::seal() {
+  const std::vector<unsigned> component = components_of(stages_.size(), joined_);
+  for (Stage& stage : stages_) {
+    const unsigned number = component[stage.number_];
+    while (partitions_.size() <= number) partitions_.emplace_back().requested_ = &requested_;
+    Partition& partition = partitions_[number];
+    stage.partition_ = &partition;
+    for (Process* process : stage.processes_) {
+      process->partition_ = &partition;
+      process->number_ = partition.processes_.size();
+      partition.processes_.push_back(process);
+    }
+  }
+  runner_ = std::make_unique<WindowRunner>(partitions_, options_.threads, options_.parallel_events);
+  for (Stage& stage : stages_) stage.lane_ = stage.partition_->lane_;
+}
+
+void Engine::at(Time time, std::function<void()> action) {
+  control_points_.emplace(ControlKey{time, 0}, std::move(action));
+  if (!advancing_ && sc_core::sc_start_of_simulation_invoked()) wake_at(now_);
+}
+
+bool Engine::has_events() const { return runner_->next_time() != kNever; }
+
+Time Engine::next_control_time() const {
+  return control_points_.empty() ? kNever : control_points_.begin()->first.first;
+}
+
+// One step: the control points of one time, or one window.
+void Engine::advance() {
+  advancing_ = true;
+  const Time control = next_control_time();
+  const Time event = runner_->next_time();
+  if (control != kNever && control <= event) {
+    run_control_points();
+  } else if (event != kNever) {
+    runner_->run(std::min(control, event + std::min(lookahead_, options_.window)));
+    if (on_window_) on_window_(event);
+  }
+  collect_requests();
+
+  Time next = std::min(next_control_time(), runner_->next_time());
+  if (next == kNever) {
+    // The last event's time is the same for every window length; the last window's end is not.
+    Time last = now_;
+    for (const Partition& partition : partitions_) last = std::max(last, partition.now_);
+    set_time(last);
+    if (on_idle_ && !pausing_) on_idle_();
+    next = std::min(next_control_time(), runner_->next_time());
+  }
+  // While paused, the owner may add work for the present, so SystemC's time must not run ahead.
+  if (next != kNever) wake_at(pausing_ ? now_ : next);
+  if (std::exchange(pausing_, false)) sc_core::sc_pause();
+  advancing_ = false;
+}
+
+void Engine::run_control_points() {
+  runner_->deliver_mail();
+  set_time(next_control_time());
+  while (next_control_time() == now_) {
+    control_points_.extract(control_points_.begin()).mapped()();
+  }
+}
+
+void Engine::collect_requests() {
+  if (!requested_.load(std::memory_order_relaxed)) return;
+  requested_ = false;
+  for (std::size_t number = 0; number < partitions_.size(); ++number) {
+    for (ControlPoint& request : std::exchange(partitions_[number].requests_, {})) {
+      control_points_.emplace(ControlKey{request.time, 1 + number}, std::move(request.action));
+    }
+  }
+}
+
+void Engine::set_time(Time time) {
+  now_ = time;
+  for (Partition& partition : partitions_) partition.now_ = time;
+}
+
+void Engine::wake_at(Time time) {
+  const sc_core::sc_time due(double(time), sc_core::SC_PS);
+  const sc_core::sc_time& present = sc_core::sc_time_stamp();
+  wake_.notify(due > present ? due - present : sc_core::SC_ZERO_TIME);
+}
+
+void Engine::restart_phases() {
+  for (Clock& clock : clocks_) clock.restart(now_);
+  for (Block* block : blocks_) block->restart_phase();
+}
+
+void Engine::reset() {
+  for (Partition& partition : partitions_) partition.clear();
+  control_points_.clear();
+  for (Block* block : blocks_) {
+    for (auto& [name, ports] : block->ports_) {
+      for (Port* port : ports) {
+        port->ready_ = true;
+        port->holding_ = false;
+      }
+    }
+    block->reset();
+  }
+}
+
+Counts Engine::take_counts(LaunchSlot launch) {
+  Counts counts;
+  for (auto& [key, group] : counter_groups_) {
+    for (std::size_t counter = 0; counter < group.counters->size(); ++counter) {
+      std::string name = (*group.counters)[counter].name;
+      if (name.rfind("{}", 0) == 0) name.replace(0, 2, key.first);
+      std::uint64_t& total = counts[name];
+      for (Stage* stage : group.stages) {
+        total += std::exchange(stage->counts_[launch * stage->counters_ + counter], 0);
+      }
+    }
+  }
+  return counts;
+}
+
+std::vector<std::string> Engine::describe_waits() const {
+  std::vector<std::string> waits;
+  for (const Block* block : blocks_) {
+    const std::string wait = block->describe_wait();
+    if (!wait.empty()) waits.push_back(std::string(block->name()) + ": " + wait);
+  }
+  return waits;
+}
+
+}  // namespace simtlm::engine

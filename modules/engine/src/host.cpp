@@ -1,0 +1,56 @@
+#include "simtlm/engine/host.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cfenv>
+#include <csignal>
+#include <fstream>
+#include <string>
+
+#include "simtlm/base/bits.hpp"
+
+namespace simtlm::engine {
+namespace {
+
+// "max", -1 and a missing file all mean that there is no quota.
+unsigned limit_to_quota(unsigned cores, std::istream& quota_file, std::istream& period_file) {
+  long quota = 0;
+  long period = 0;
+  if (!(quota_file >> quota) || !(period_file >> period) || quota <= 0 || period <= 0) return cores;
+  return std::min<std::uint64_t>(cores, ceil_div(quota, period));
+}
+
+std::string own_cgroup() {
+  std::ifstream list("/proc/self/cgroup");
+  for (std::string line; std::getline(list, line);) {
+    if (line.rfind("0::", 0) == 0) return line.substr(3);
+  }
+  return {};
+}
+
+}  // namespace
+
+unsigned usable_cores() {
+  cpu_set_t allowed;
+  unsigned cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  // A quota on any ancestor binds too.
+  for (std::string group = own_cgroup();; group.erase(group.rfind('/'))) {
+    std::ifstream limit("/sys/fs/cgroup" + group + "/cpu.max");
+    cores = limit_to_quota(cores, limit, limit);
+    if (group.find('/') == std::string::npos) break;
+  }
+  std::ifstream quota("/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
+  std::ifstream period("/sys/fs/cgroup/cpu/cpu.cfs_period_us");
+  return std::max(1U, limit_to_quota(cores, quota, period));
+}
+
+void become_simulator_thread() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  std::fesetenv(FE_DFL_ENV);
+}
+
+}  // namespace simtlm::engine

@@ -1,0 +1,72 @@
+#include "simtlm/engine/parameters.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "simtlm/base/text.hpp"
+#include "simtlm/engine/registry.hpp"
+
+namespace simtlm::engine {
+
+Parameters::Parameters(const std::vector<ParameterSpec>& specs, const Registry& registry,
+                       std::string path, Place place)
+    : specs_(&specs), registry_(&registry), path_(std::move(path)), place_(std::move(place)) {
+  for (const ParameterSpec& spec : specs) {
+    if (!spec.fallback.empty()) set(spec.name, spec.fallback, place_);
+  }
+}
+
+// Empty unless the value is one of a few words.
+std::vector<std::string> Parameters::words_of(const ParameterSpec& spec) const {
+  if (spec.quantity == Quantity::flag) return {"false", "true", "no", "yes", "off", "on"};
+  if (spec.quantity == Quantity::policy) return registry_->policy_names(spec.among);
+  std::vector<std::string> words;
+  std::istringstream among(spec.among);
+  for (std::string word; std::getline(among, word, '|');) words.push_back(word);
+  return words;
+}
+
+void Parameters::set(const std::string& name, std::string_view text, const Place& place) {
+  const std::string path = path_ + '.' + name;
+  const auto spec = std::find_if(specs_->begin(), specs_->end(),
+                                 [&](const ParameterSpec& known) { return known.name == name; });
+  if (spec == specs_->end()) {
+    std::vector<std::string> names;
+    for (const ParameterSpec& known : *specs_) names.push_back(known.name);
+    throw InputError(place, fmt::format("unknown key '{}'{}", path, suggest(name, names)));
+  }
+  Value value{0, std::string(text), place};
+  if (const std::vector<std::string> words = words_of(*spec); !words.empty()) {
+    value.number = std::find(words.begin(), words.end(), lowercase(text)) - words.begin();
+    if (value.number == words.size()) {
+      throw InputError(place, fmt::format("{} cannot be '{}'{}", path, text, suggest(text, words)));
+    }
+    if (spec->quantity == Quantity::flag) value.number %= 2;
+    value.text = words[value.number];
+  } else if (spec->quantity != Quantity::text) {
+    value.number = parse_quantity(spec->quantity, text, path, place);
+    if (value.number < spec->min || value.number > spec->max) {
+      throw InputError(place, fmt::format("{} is {}, but must be from {} to {}", path, text,
+                                          format_quantity(spec->quantity, spec->min),
+                                          format_quantity(spec->quantity, spec->max)));
+    }
+    value.text = format_quantity(spec->quantity, value.number);
+  }
+  values_[name] = std::move(value);
+}
+
+void Parameters::require_complete() const {
+  for (const ParameterSpec& spec : *specs_) {
+    if (values_.count(spec.name) != 0) continue;
+    throw InputError(place_, fmt::format("{} needs '{}': {}", path_, spec.name, spec.help));
+  }
+}
+
+void Parameters::refuse(const std::string& name, const std::string& why) const {
+  const Value& value = values_.at(name);
+  throw InputError(value.place, fmt::format("{}.{} is {}, but {}", path_, name, value.text, why));
+}
+
+}  // namespace simtlm::engine

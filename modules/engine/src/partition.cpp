@@ -1,0 +1,43 @@
+#include "simtlm/engine/partition.hpp"
+
+#include "simtlm/engine/stage.hpp"
+
+namespace simtlm::engine {
+
+void Partition::seal(Time* next, unsigned lane) {
+  while (leaves_ < processes_.size()) {
+    leaves_ *= 2;
+    ++number_bits_;
+  }
+  next_ = next;
+  lane_ = lane;
+  clear();
+}
+
+void Partition::clear() {
+  tree_.assign(2 * leaves_, kNever);
+  requests_.clear();
+  *next_ = kNever;
+}
+
+std::uint64_t Partition::run(Time end, Outbox* outbox) {
+  outbox_ = outbox;
+  const std::uint64_t end_key = end << number_bits_;
+  std::uint64_t events = 0;
+  for (std::uint64_t key = tree_[1]; key < end_key; key = tree_[1], ++events) {
+    const unsigned number = key & (leaves_ - 1);
+    now_ = key >> number_bits_;
+    set_key(number, kNever);
+    processes_[number]->body_();
+  }
+  *next_ = tree_[1] == kNever ? kNever : tree_[1] >> number_bits_;
+  outbox_ = nullptr;
+  return events;
+}
+
+void Stage::request_control(Time time, std::function<void()> action) {
+  partition_->requests_.push_back({time, std::move(action)});
+  partition_->requested_->store(true, std::memory_order_relaxed);
+}
+
+}  // namespace simtlm::engine

@@ -1,0 +1,136 @@
+#include "window_runner.hpp"
+
+#include <utility>
+
+#include "simtlm/engine/stage.hpp"
+
+namespace simtlm::engine {
+
+WindowRunner::WindowRunner(std::deque<Partition>& partitions, unsigned threads,
+                           std::uint64_t parallel_events)
+    : lanes_(std::clamp<std::size_t>(partitions.size(), 1, threads)),
+      parallel_events_(parallel_events) {
+  // Like partitions are built one after another, so dealing them out balances the lanes.
+  for (std::size_t i = 0; i < partitions.size(); ++i) {
+    lanes_[i % lanes_.size()].members.push_back(&partitions[i]);
+  }
+  for (unsigned number = 0; number < lanes_.size(); ++number) {
+    Lane& lane = lanes_[number];
+    lane.next.resize(lane.members.size());
+    for (std::size_t i = 0; i < lane.members.size(); ++i) {
+      lane.members[i]->seal(&lane.next[i], number);
+    }
+  }
+  for (std::vector<Outbox>& set : outboxes_) {
+    set.resize(lanes_.size());
+    for (Outbox& outbox : set) outbox.by_lane.resize(lanes_.size());
+  }
+}
+
+Time WindowRunner::next_time() const {
+  Time earliest = earliest_mail_;
+  for (const Lane& lane : lanes_) {
+    for (const Time next : lane.next) earliest = std::min(earliest, next);
+  }
+  return earliest;
+}
+
+void WindowRunner::run(Time end) {
+  if (lanes_.size() > 1 && events_ >= parallel_events_) return run_together(end);
+  run_alone(end);
+}
+
+void WindowRunner::run_alone(Time end) {
+  deliver_mail();
+  std::uint64_t events = 0;
+  for (Lane& lane : lanes_) {
+    for (std::size_t i = 0; i < lane.next.size(); ++i) {
+      if (lane.next[i] < end) events += lane.members[i]->run(end, nullptr);
+    }
+  }
+  events_.store(events, std::memory_order_relaxed);
+}
+
+void WindowRunner::run_together(Time end) {
+  if (!pool_) {
+    pool_ = std::make_unique<WorkerPool>(lanes_.size(), [this](unsigned thread) { work(thread); });
+  }
+  end_ = end;
+  events_ = 0;
+  unfinished_ = lanes_.size();
+  for (Lane& lane : lanes_) lane.unopened = true;
+  pool_->rouse();
+  for (unsigned spins = 0; unfinished_ != 0; pool_->relax(spins)) work(0);
+
+  earliest_mail_ = kNever;
+  for (Outbox& outbox : outboxes_[filling_]) {
+    earliest_mail_ = std::min(earliest_mail_, std::exchange(outbox.earliest, kNever));
+  }
+  filling_ ^= 1;
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+// A thread may come here at any moment, even between windows. It touches nothing but atomics until
+// it has claimed a task, and the window cannot end while it holds one.
+void WindowRunner::work(unsigned thread) {
+  for (unsigned offset = 0; offset < lanes_.size(); ++offset) {
+    const unsigned number = (thread + offset) % lanes_.size();
+    Lane& lane = lanes_[number];
+    if (lane.unopened && lane.unopened.exchange(false)) open(number);
+    std::uint64_t taken = 0;
+    std::uint64_t events = 0;
+    for (; Partition* partition = take(lane, offset == 0); ++taken) {
+      try {
+        events += partition->run(end_, &outboxes_[filling_][thread]);
+      } catch (...) {
+        const std::lock_guard lock(failure_mutex_);
+        failure_ = std::current_exception();
+      }
+    }
+    if (taken == 0) continue;
+    events_ += events;
+    unfinished_ -= taken;
+  }
+}
+
+void WindowRunner::open(unsigned number) {
+  deliver_mail(number);
+  Lane& lane = lanes_[number];
+  lane.busy.clear();
+  for (std::size_t i = 0; i < lane.next.size(); ++i) {
+    if (lane.next[i] < end_) lane.busy.push_back(lane.members[i]);
+  }
+  const std::size_t busy = lane.busy.size();
+  unfinished_ += busy;
+  lane.untaken = busy;
+  --unfinished_;
+}
+
+Partition* WindowRunner::take(Lane& lane, bool from_front) {
+  constexpr std::uint64_t kOneAtFront = std::uint64_t{1} << 32;
+  std::uint64_t range = lane.untaken;
+  while (true) {
+    const std::uint32_t front = range >> 32;
+    const std::uint32_t back = range;
+    if (front == back) return nullptr;
+    if (lane.untaken.compare_exchange_weak(range, from_front ? range + kOneAtFront : range - 1)) {
+      return lane.busy[from_front ? front : back - 1];
+    }
+  }
+}
+
+void WindowRunner::deliver_mail() {
+  if (earliest_mail_ == kNever) return;
+  for (unsigned lane = 0; lane < lanes_.size(); ++lane) deliver_mail(lane);
+  earliest_mail_ = kNever;
+}
+
+void WindowRunner::deliver_mail(unsigned lane) {
+  for (Outbox& outbox : outboxes_[filling_ ^ 1]) {
+    std::vector<Outbox::Letter>& letters = outbox.by_lane[lane].letters;
+    for (const Outbox::Letter& letter : letters) letter.inbox->deliver(letter.message);
+    letters.clear();
+  }
+}
+
+}  // namespace simtlm::engine
