@@ -2,7 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 
 find_program(SIMTLM_CCACHE ccache)
 if(SIMTLM_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${SIMTLM_CCACHE})
+  # With paths made relative to the checkout, all checkouts share their objects.
+  set(SIMTLM_CCACHE_COMMAND
+      env CCACHE_BASEDIR=${CMAKE_CURRENT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${SIMTLM_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${SIMTLM_CCACHE_COMMAND})
 endif()
 
 project(simtlm VERSION 0.1.0 DESCRIPTION "A cycle-level GPU simulator on SystemC" LANGUAGES CXX)
@@ -18,13 +21,18 @@ endif()
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Targets)
+include(Cuda)
 
 # In dependency order: a module may use only those before it.
-foreach(module base ptx isa lower engine sm memory noc platform gpu runtime workload)
+foreach(module base ptx binary isa lower engine sm memory noc platform gpu runtime workload)
   if(EXISTS ${PROJECT_SOURCE_DIR}/modules/${module}/CMakeLists.txt)
     add_subdirectory(modules/${module})
   endif()
 endforeach()
+
+if(SIMTLM_CUDA_FOUND AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(kernels)
+endif()
 
 if(SIMTLM_TESTS)
   enable_testing()
