@@ -1,0 +1,81 @@
+// The software side of a GPU: memory, modules and queues of work, over a gpu::Machine.
+//
+//   Device device(gpu::load_hardware("v100", {}), options, observer);
+//   const Kernel& kernel = device.load(ptx::parse(text, file)).kernel("saxpy");
+//   const std::uint64_t x = device.memory().allocate(bytes).address;
+//   device.submit(Copy{{x}, {address_of(input.data())}, {bytes}});
+//   device.submit(Launch{&kernel, grid, block, 0, parameters});
+//   if (!device.synchronize()) ...  // the observer has been told why
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "simtlm/device/error.hpp"
+#include "simtlm/device/memory.hpp"
+#include "simtlm/device/module.hpp"
+#include "simtlm/device/stream.hpp"
+#include "simtlm/device/work.hpp"
+#include "simtlm/gpu/hardware.hpp"
+#include "simtlm/gpu/machine.hpp"
+#include "simtlm/gpu/run.hpp"
+
+namespace simtlm::device {
+
+// Runs a job on the simulation's thread, and returns, or throws, as the job does.
+using Executor = std::function<void(const std::function<void()>& job)>;
+
+// The simulation advances only while the host waits or polls, and each submit, wait and poll costs
+// the host Limits::api_call_time, so the real host's speed never shows. One caller at a time.
+class Device {
+ public:
+  // Without an executor, the simulation runs on the caller's thread.
+  Device(std::shared_ptr<const gpu::Hardware> hardware, const gpu::RunOptions& options,
+         gpu::Observer& observer, Executor executor = {});
+  ~Device();
+
+  const gpu::Limits& limits() const;
+  Memory& memory();
+
+  Module& load(ptx::Module syntax, RegisterCounts registers = {});
+  void unload(const Module& module);  // waits for all work first
+
+  Stream& default_stream();
+  Stream& create_stream(bool blocking, int priority);
+  void destroy_stream(const Stream& stream);  // its work goes on
+
+  // Throws Refusal if the work is invalid, as `submit` would.
+  void validate(const Work& work) const;
+  // Queues work behind what the stream holds, and behind `after`.
+  Ticket submit(const Work& work, Stream& stream, const std::vector<Ticket>& after = {});
+  Ticket submit(const Work& work) { return submit(work, default_stream()); }
+  // Queues work behind `after` alone, at no cost to the host: a node of a graph.
+  Ticket submit_node(const Work& work, int priority, const std::vector<Ticket>& after);
+
+  // These return false if the device has failed.
+  bool wait(const Ticket& ticket);
+  bool synchronize();
+  // Simulates up to the host's time, and says whether the work has finished by then.
+  bool poll(const Ticket& ticket);
+  bool idle() const;
+
+  // A fault, a deadlock or the cycle limit, of which the observer has been told. All unfinished
+  // work was dropped, and so is whatever is submitted until `reset`.
+  const std::optional<gpu::Machine::Stop>& failure() const;
+  // Waits, then forgets any failure and frees the program's memory and the heap. Modules stay.
+  void reset();
+
+  std::uint32_t stack_bytes() const;
+  void set_stack_bytes(std::uint32_t bytes);  // for later calls of Module::kernel
+  std::uint64_t heap_bytes() const;
+  void set_heap_bytes(std::uint64_t bytes);  // throws Refusal once a kernel has needed the heap
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace simtlm::device

@@ -1,0 +1,69 @@
+// Everything that kernels can address, and who may free it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "simtlm/device/range_allocator.hpp"
+#include "simtlm/isa/address_space.hpp"
+
+namespace simtlm::device {
+
+class Arena;
+
+enum class MemoryKind : std::uint8_t {
+  device,      // its address is no host pointer
+  managed,     // timed as device memory; its address is also a host pointer
+  pinned,      // host memory that kernels can reach
+  registered,  // likewise, but the program's own
+};
+
+struct Region : isa::Allocation {
+  MemoryKind kind = MemoryKind::device;
+  bool internal = false;  // a module's variable or the heap, which the program may not free
+  unsigned flags = 0;     // for the API that allocated it
+};
+
+class Memory {
+ public:
+  static constexpr std::uint64_t kAlignment = 512;
+
+  explicit Memory(std::uint64_t capacity);
+  ~Memory();
+
+  // The bytes are not cleared. Throws Refusal when there is no room.
+  Region& allocate(std::uint64_t bytes, MemoryKind kind = MemoryKind::device);
+  Region& allocate_internal(std::uint64_t bytes, MemoryKind kind = MemoryKind::device);  // zeroed
+  // Throws Refusal if the range overlaps a region.
+  Region& register_host(void* host, std::uint64_t bytes);
+  // Throws Refusal unless a region starts here. No queued work may still use it.
+  void release(std::uint64_t address);
+  void release_all_but_internal();
+
+  const Region* find(std::uint64_t address) const;  // the one that holds it, or null
+  // Whether the address is of the kind that only the device can use, allocated or not.
+  static bool is_device_address(std::uint64_t address);
+
+  std::uint64_t capacity() const { return capacity_; }
+  std::uint64_t free_bytes() const { return physical_.free_bytes(); }
+  const isa::AddressSpace& address_space() const { return address_space_; }
+
+ private:
+  Region& add(const Region& region);
+  Arena& arena_of(MemoryKind kind);
+
+  std::uint64_t capacity_;
+  RangeAllocator physical_;
+  RangeAllocator host_physical_;  // above the device's own
+  RangeAllocator device_addresses_;
+  RangeAllocator shared_addresses_;
+  std::unique_ptr<Arena> device_bytes_;  // by physical address
+  std::unique_ptr<Arena> shared_bytes_;  // of managed and pinned regions, by address
+  std::map<std::uint64_t, Region> regions_;
+  isa::AddressSpace address_space_;
+};
+
+}  // namespace simtlm::device
