@@ -22,6 +22,8 @@ struct DeviceCode {
 };
 
 // `architecture` is the GPU's, such as 70. PTX for a newer one is chosen if there is no other.
+// NVIDIA's device runtime library is left out: calls of it, such as cudaLaunchDevice, stay
+// external for the simulator to serve.
 DeviceCode extract(const Fatbin& fatbin, unsigned architecture);
 
 }  // namespace simtlm::binary
