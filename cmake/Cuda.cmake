@@ -2,12 +2,16 @@
 # SIMTLM_CUDA_LIBRARY_DIR and SIMTLM_CUDA_MAJOR. CMake's own CUDA language is not enabled: it takes
 # seconds to configure, and nothing of simtlm itself is compiled by nvcc.
 option(SIMTLM_CUDA "Use a CUDA toolkit if there is one" ON)
-set(SIMTLM_CUDA_FOUND FALSE)
+set(SIMTLM_CUDA_FOUND FALSE CACHE INTERNAL "")
 
+if(SIMTLM_NVCC AND NOT EXISTS ${SIMTLM_NVCC})
+  message(WARNING "There is no ${SIMTLM_NVCC}; looking for another CUDA compiler")
+  unset(SIMTLM_NVCC CACHE)
+endif()
 if(SIMTLM_CUDA)
   # The last of these is where tools/setup.sh puts a toolkit.
   find_program(SIMTLM_NVCC nvcc DOC "The CUDA compiler"
-               HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda ${PROJECT_BINARY_DIR}/cuda
+               HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda ${PROJECT_SOURCE_DIR}/build/cuda
                PATH_SUFFIXES bin)
 endif()
 
@@ -25,7 +29,7 @@ if(SIMTLM_CUDA AND SIMTLM_NVCC)
     string(REGEX MATCH "[0-9]+" cuda_version "${cuda_version}")
     math(EXPR SIMTLM_CUDA_MAJOR "${cuda_version} / 1000")
     if(SIMTLM_CUDA_MAJOR GREATER_EQUAL 12)
-      set(SIMTLM_CUDA_FOUND TRUE)
+      set(SIMTLM_CUDA_FOUND TRUE CACHE INTERNAL "")
     endif()
   endif()
 endif()
