@@ -24,7 +24,7 @@ include(Targets)
 include(Cuda)
 
 # In dependency order: a module may use only those before it.
-foreach(module base ptx binary isa lower engine sm memory noc platform gpu device runtime workload)
+foreach(module base yaml ptx binary isa lower engine sm memory noc platform gpu device runtime workload)
   if(EXISTS ${PROJECT_SOURCE_DIR}/modules/${module}/CMakeLists.txt)
     add_subdirectory(modules/${module})
   endif()

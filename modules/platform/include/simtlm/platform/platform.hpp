@@ -44,9 +44,9 @@ struct Link {
 struct Platform {
   std::string name;
   std::string description;
-  std::string file;
+  std::string file;                             // absolute
   std::map<std::string, std::uint64_t> clocks;  // in hertz
-  std::vector<BlockSpec> specs;                 // in the file's order
+  std::vector<BlockSpec> specs;                 // in the file's order, but parents first
   std::vector<Instance> instances;              // in the order of their specs
   std::vector<Link> links;                      // every socket is in exactly one
 };
@@ -55,5 +55,8 @@ struct Platform {
 // must outlive the result. Throws InputError.
 Platform load(const std::string& source, const std::vector<std::string>& overrides,
               const engine::Registry& registry);
+
+// The names of the shipped platforms, sorted.
+std::vector<std::string> shipped_names();
 
 }  // namespace simtlm::platform

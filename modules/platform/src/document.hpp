@@ -1,0 +1,22 @@
+// The layers of a platform, merged into one tree: its bases, its file, then each --set.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "simtlm/yaml/node.hpp"
+
+namespace simtlm::platform {
+
+struct Document {
+  std::string file;
+  yaml::Node root;
+  std::vector<std::string> original_clocks;  // those of the lowest layer
+};
+
+// The top-level keys that are not blocks.
+std::vector<std::string> reserved_keys();
+
+Document read_document(const std::string& source, const std::vector<std::string>& overrides);
+
+}  // namespace simtlm::platform

@@ -1,0 +1,67 @@
+#include "simtlm/platform/platform.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "blocks.hpp"
+#include "document.hpp"
+#include "links.hpp"
+#include "simtlm/base/text.hpp"
+
+namespace simtlm::platform {
+namespace {
+
+using yaml::Node;
+
+std::uint64_t read_hertz(const Node& clock) {
+  constexpr std::uint64_t kSlowest = 1'000'000;
+  constexpr std::uint64_t kFastest = 100'000'000'000;
+  const std::string path = "clocks." + clock.key;
+  const std::uint64_t hertz =
+      engine::parse_quantity(engine::Quantity::frequency, clock.text(), path, clock.place);
+  if (hertz < kSlowest || hertz > kFastest) {
+    clock.refuse(fmt::format("{} is {}, but must be from 1MHz to 100GHz", path, clock.text()));
+  }
+  return hertz;
+}
+
+// A clock that a higher layer adds and no block uses is a misspelling, which would change nothing.
+void refuse_stray_clocks(const Document& document, const Platform& platform) {
+  const std::vector<std::string>& original = document.original_clocks;
+  for (const Node& clock : document.root.at("clocks").entries()) {
+    if (std::find(original.begin(), original.end(), clock.key) != original.end()) continue;
+    if (std::none_of(platform.specs.begin(), platform.specs.end(),
+                     [&](const BlockSpec& spec) { return spec.clock == clock.key; })) {
+      clock.refuse(
+          fmt::format("no block uses the clock '{}'{}", clock.key, suggest(clock.key, original)));
+    }
+  }
+}
+
+}  // namespace
+
+Platform load(const std::string& source, const std::vector<std::string>& overrides,
+              const engine::Registry& registry) {
+  const Document document = read_document(source, overrides);
+  const Node& root = document.root;
+  Platform platform;
+  platform.file = document.file;
+  const Node* name = root.find("name");
+  platform.name =
+      name != nullptr ? name->text() : std::filesystem::path(document.file).stem().string();
+  if (const Node* description = root.find("description"))
+    platform.description = description->text();
+
+  check_top_level_keys(root);
+  const Node& clocks = root.at("clocks");
+  platform.clocks["core"] = read_hertz(clocks.at("core"));
+  for (const Node& clock : clocks.entries()) platform.clocks[clock.key] = read_hertz(clock);
+
+  add_links(root, add_blocks(root, registry, platform), platform);
+  refuse_stray_clocks(document, platform);
+  return platform;
+}
+
+}  // namespace simtlm::platform

@@ -1,0 +1,1 @@
+simtlm_test(platform SYSTEMC simtlm::platform)
