@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <systemc>
 
-int sc_main(int argc, char* argv[]) {
+[[gnu::visibility("default")]] int sc_main(int argc, char* argv[]) {
   testing::InitGoogleTest(&argc, argv);
   sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_THROW);
   return RUN_ALL_TESTS();
