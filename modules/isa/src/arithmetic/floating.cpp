@@ -1,0 +1,234 @@
+// f32 and f64 arithmetic whose result IEEE 754 defines.
+#include "arithmetic/float_rules.hpp"
+#include "arithmetic/lanewise.hpp"
+#include "arithmetic/soft_float.hpp"
+
+namespace simtlm::isa::arithmetic {
+namespace {
+
+// Each operation is computed in up to three ways: by the host, to nearest; as a bracket round the
+// exact f32 result, which vectorises in any rounding; and in software, for the rest.
+
+// Rounding down makes a sum that cancels -0, unless both terms are +0.
+Bracket directed_sum(double a, double b, Mode mode) {
+  Bracket sum = bracket_sum(a, b);
+  const U32 sign = mode.rounding() == Rounding::down ? kSign32 : 0;
+  sum.bits |= a + b == 0 ? U32((to_bits(a) | to_bits(b)) >> 32) & sign : 0;
+  return sum;
+}
+
+struct Add {
+  template <typename T>
+  static T host(T a, T b) {
+    return a + b;
+  }
+  static Bracket around(Mode mode, double a, double b) { return directed_sum(a, b, mode); }
+  static soft::Number exact(Rounding rounding, soft::Number a, soft::Number b) {
+    return soft::add(a, b, rounding);
+  }
+};
+
+struct Subtract {
+  template <typename T>
+  static T host(T a, T b) {
+    return a - b;
+  }
+  static Bracket around(Mode mode, double a, double b) { return directed_sum(a, -b, mode); }
+  static soft::Number exact(Rounding rounding, soft::Number a, soft::Number b) {
+    b.negative = !b.negative;
+    return soft::add(a, b, rounding);
+  }
+};
+
+struct Multiply {
+  template <typename T>
+  static T host(T a, T b) {
+    return a * b;
+  }
+  static Bracket around(Mode, double a, double b) { return bracket(a * b); }
+  static soft::Number exact(Rounding, soft::Number a, soft::Number b) {
+    return soft::multiply(a, b);
+  }
+};
+
+struct Fma {
+  template <typename T>
+  static T host(T a, T b, T c) {
+    return std::fma(a, b, c);
+  }
+  static Bracket around(Mode mode, double a, double b, double c) {
+    return directed_sum(a * b, c, mode);
+  }
+  static soft::Number exact(Rounding rounding, soft::Number a, soft::Number b, soft::Number c) {
+    return soft::add(soft::multiply(a, b), c, rounding);
+  }
+};
+
+// An inexact quotient or root of floats is too far from any float for a double to round onto it.
+struct Divide {
+  template <typename T>
+  static T host(T a, T b) {
+    return a / b;
+  }
+  static Bracket around(Mode, double a, double b) { return bracket(a / b); }
+  static soft::Number exact(Rounding, soft::Number a, soft::Number b) { return soft::divide(a, b); }
+};
+
+struct Reciprocal {
+  template <typename T>
+  static T host(T a) {
+    return 1 / a;
+  }
+  static Bracket around(Mode, double a) { return bracket(1 / a); }
+  static soft::Number exact(Rounding, soft::Number a) {
+    return soft::divide(soft::from_integer(1), a);
+  }
+};
+
+struct Root {
+  template <typename T>
+  static T host(T a) {
+    return std::sqrt(a);
+  }
+  static Bracket around(Mode, double a) { return bracket(std::sqrt(a)); }
+  static soft::Number exact(Rounding, soft::Number a) { return soft::square_root(a); }
+};
+
+template <typename Op, typename... Slots>
+struct Variants {
+  template <typename>
+  using Float = float;
+  template <typename>
+  using Double = double;
+
+  static float plain32(Float<Slots>... sources) { return canonical(Op::host(sources...)); }
+  static float nearest32(Float<Slots>... sources, Mode mode) {
+    return finish(Op::host(flush(sources, mode)...), mode);
+  }
+  static float directed32(Float<Slots>... sources, Mode mode) {
+    const Bracket result = Op::around(mode, flush(sources, mode)...);
+    const U32 negative = result.bits >> 31;
+    const U32 outward = (negative & U32{mode.rounding() == Rounding::down}) |
+                        (~negative & U32{mode.rounding() == Rounding::up});
+    return finish(
+        bit_cast<float>(result.bits + (result.beyond & outward) - (result.within & ~outward)),
+        mode);
+  }
+  static double nearest64(Double<Slots>... sources) {
+    return propagate(Op::host(sources...), sources...);
+  }
+  static double directed64(Double<Slots>... sources, Mode mode) {
+    const soft::Number result =
+        Op::exact(mode.rounding(), soft::unpack(soft::kF64, to_bits(sources))...);
+    return propagate(bit_cast<double>(soft::pack(soft::kF64, result, mode.rounding())), sources...);
+  }
+};
+
+using Sum = Variants<Add, void, void>;
+using Difference = Variants<Subtract, void, void>;
+using Product = Variants<Multiply, void, void>;
+using Fused = Variants<Fma, void, void, void>;
+using Quotient = Variants<Divide, void, void>;
+using Inverse = Variants<Reciprocal, void>;
+using SquareRoot = Variants<Root, void>;
+
+float absolute32(float a, Mode mode) { return std::fabs(flush(a, mode)); }
+float negate32(float a, Mode mode) { return -flush(a, mode); }
+double absolute64(double a) { return std::fabs(a); }
+double negate64(double a) { return -a; }
+template <typename T>
+T copy_sign(T sign, T magnitude) {
+  return std::copysign(magnitude, sign);
+}
+
+template <bool Max>
+float extreme32(float a, float b) {
+  return canonical(extreme<Max>(a, b));
+}
+template <bool Max>
+float modified_extreme32(float a, float b, Mode mode) {
+  return extreme_with_modifiers<Max>(flush(a, mode), flush(b, mode), mode);
+}
+template <bool Max>
+double extreme64(double a, double b) {
+  return propagate(extreme<Max>(a, b), a);
+}
+
+constexpr std::string_view kUnary = "T = T", kBinary = "T = T T", kTernary = "T = T T T";
+
+// These refine an approximation from the special function unit, and test for the slow path.
+constexpr std::string_view kDivide32 = "sfu &fp32 fp32*5 &int";
+constexpr std::string_view kInvert32 = "sfu &int*3 fp32*3";
+constexpr std::string_view kRoot32 = "sfu &int*2 fp32 &fp32 fp32*2";
+constexpr std::string_view kDivide64 = "sfu &int fp64*8 &fp32*3";
+constexpr std::string_view kInvert64 = "sfu &int fp64*5 &fp32";
+constexpr std::string_view kRoot64 = "sfu &int*2 fp64*8 &int";
+
+// Before PTX 1.4, mad and the f64 forms of div, rcp and sqrt named no rounding.
+// clang-format off
+constexpr Form kForms[] = {
+    {"add{.rn}.f32",                  kBinary,  simd<Sum::plain32>,             "fp32"},
+    {"add{.rn}{.ftz}{.sat}.f32",      kBinary,  simd<Sum::nearest32>,           "fp32"},
+    {"add.rz|rm|rp{.ftz}{.sat}.f32",  kBinary,  simd<Sum::directed32>,          "fp32"},
+    {"add{.rn}.f64",                  kBinary,  simd<Sum::nearest64>,           "fp64"},
+    {"add.rz|rm|rp.f64",              kBinary,  scalar<Sum::directed64>,        "fp64"},
+    {"sub{.rn}.f32",                  kBinary,  simd<Difference::plain32>,      "fp32"},
+    {"sub{.rn}{.ftz}{.sat}.f32",      kBinary,  simd<Difference::nearest32>,    "fp32"},
+    {"sub.rz|rm|rp{.ftz}{.sat}.f32",  kBinary,  scalar<Difference::directed32>, "fp32"},
+    {"sub{.rn}.f64",                  kBinary,  simd<Difference::nearest64>,    "fp64"},
+    {"sub.rz|rm|rp.f64",              kBinary,  scalar<Difference::directed64>, "fp64"},
+    {"mul{.rn}.f32",                  kBinary,  simd<Product::plain32>,         "fp32"},
+    {"mul{.rn}{.ftz}{.sat}.f32",      kBinary,  simd<Product::nearest32>,       "fp32"},
+    {"mul.rz|rm|rp{.ftz}{.sat}.f32",  kBinary,  scalar<Product::directed32>,    "fp32"},
+    {"mul{.rn}.f64",                  kBinary,  simd<Product::nearest64>,       "fp64"},
+    {"mul.rz|rm|rp.f64",              kBinary,  scalar<Product::directed64>,    "fp64"},
+
+    {"fma|mad.rn.f32",                   kTernary, simd<Fused::plain32>,        "fp32"},
+    {"fma|mad.rn{.ftz}{.sat}.f32",       kTernary, simd<Fused::nearest32>,      "fp32"},
+    {"fma|mad.rz|rm|rp{.ftz}{.sat}.f32", kTernary, simd<Fused::directed32>,     "fp32"},
+    {"fma|mad.rn.f64",                   kTernary, simd<Fused::nearest64>,      "fp64"},
+    {"fma|mad.rz|rm|rp.f64",             kTernary, scalar<Fused::directed64>,   "fp64"},
+    {"mad{.ftz}{.sat}.f32",              kTernary, simd<Fused::nearest32>,      "fp32"},
+    {"mad.f64",                          kTernary, simd<Fused::nearest64>,      "fp64"},
+
+    {"div.rn{.ftz}.f32",              kBinary,  simd<Quotient::nearest32>,      kDivide32},
+    {"div.full{.ftz}.f32",            kBinary,  simd<Quotient::nearest32>,      "fp32 &fp32 fp32 &fp32*3 sfu fp32"},
+    {"div.rz|rm|rp{.ftz}.f32",        kBinary,  scalar<Quotient::directed32>,   "int*12 sfu fp32*8 int*10"},
+    {"div{.rn}.f64",                  kBinary,  simd<Quotient::nearest64>,      kDivide64},
+    {"div.rz|rm|rp.f64",              kBinary,  scalar<Quotient::directed64>,   kDivide64},
+    {"rcp.rn{.ftz}.f32",              kUnary,   simd<Inverse::nearest32>,       kInvert32},
+    {"rcp.approx.ftz.f32",            kUnary,   simd<Inverse::nearest32>,       "sfu"},
+    {"rcp{.approx}.f32",              kUnary,   simd<Inverse::nearest32>,       "fp32 &fp32 fp32*2 sfu fp32"},
+    {"rcp.rz|rm|rp{.ftz}.f32",        kUnary,   scalar<Inverse::directed32>,    kInvert32},
+    {"rcp{.rn}.f64",                  kUnary,   simd<Inverse::nearest64>,       kInvert64},
+    {"rcp.rz|rm|rp.f64",              kUnary,   scalar<Inverse::directed64>,    kInvert64},
+    {"sqrt.rn{.ftz}.f32",             kUnary,   simd<SquareRoot::nearest32>,    kRoot32},
+    {"sqrt.approx.ftz.f32",           kUnary,   simd<SquareRoot::nearest32>,    "sfu"},
+    {"sqrt{.approx}.f32",             kUnary,   simd<SquareRoot::nearest32>,    "fp32*2 sfu fp32"},
+    {"sqrt.rz|rm|rp{.ftz}.f32",       kUnary,   scalar<SquareRoot::directed32>, kRoot32},
+    {"sqrt{.rn}.f64",                 kUnary,   simd<SquareRoot::nearest64>,    kRoot64},
+    {"sqrt.rz|rm|rp.f64",             kUnary,   scalar<SquareRoot::directed64>, kRoot64},
+
+    {"abs{.ftz}.f32",                 kUnary,   simd<absolute32>,               "fp32"},
+    {"abs.f64",                       kUnary,   simd<absolute64>,               "fp64"},
+    {"neg{.ftz}.f32",                 kUnary,   simd<negate32>,                 "fp32"},
+    {"neg.f64",                       kUnary,   simd<negate64>,                 "fp64"},
+    {"copysign.f32",                  kBinary,  simd<copy_sign<float>>,         "int"},
+    {"copysign.f64",                  kBinary,  simd<copy_sign<double>>,        "int"},
+
+    {"min.f32",                         kBinary, simd<extreme32<false>>,          "fp32"},
+    {"min{.ftz}{.NaN}.f32",             kBinary, simd<modified_extreme32<false>>, "fp32"},
+    {"min{.ftz}{.NaN}.xorsign.abs.f32", kBinary, simd<modified_extreme32<false>>, "fp32"},
+    {"min.f64",                         kBinary, simd<extreme64<false>>,          "fp64 int &int*2"},
+    {"max.f32",                         kBinary, simd<extreme32<true>>,           "fp32"},
+    {"max{.ftz}{.NaN}.f32",             kBinary, simd<modified_extreme32<true>>,  "fp32"},
+    {"max{.ftz}{.NaN}.xorsign.abs.f32", kBinary, simd<modified_extreme32<true>>,  "fp32"},
+    {"max.f64",                         kBinary, simd<extreme64<true>>,           "fp64 int &int*2"},
+};
+// clang-format on
+
+}  // namespace
+
+Family floating_forms() { return Family(kForms); }
+
+}  // namespace simtlm::isa::arithmetic

@@ -1,0 +1,89 @@
+#include "arithmetic/general_conversion.hpp"
+
+#include "arithmetic/float_rules.hpp"
+
+namespace simtlm::isa::arithmetic {
+namespace {
+
+using ptx::Type;
+
+unsigned width_of(Type type) { return 8 * ptx::bytes_of(type); }
+
+soft::Format format_of(Type type) {
+  if (type == Type::f64) return soft::kF64;
+  if (type == Type::f32) return soft::kF32;
+  return type == Type::f16 ? soft::kF16 : soft::kBf16;
+}
+
+U64 flush_if_f32(Type type, U64 bits, Mode mode) {
+  return type == Type::f32 ? to_bits(flush(bit_cast<float>(U32(bits)), mode)) : bits;
+}
+
+U64 float_to_integer(const soft::Number& number, Mode mode) {
+  const unsigned width = width_of(mode.type(0));
+  const bool to_signed = is_signed(mode.type(0));
+  if (!number.is_nan()) {
+    return U64(saturate_integer(soft::to_integer(number, mode.rounding()), width, to_signed));
+  }
+  const bool marked = mode.type(1) == Type::f64 || width == 64;
+  return marked ? U64(extend(U64{1} << (width - 1), width, to_signed)) : 0;
+}
+
+// Conversions to f64, and from it to f32, keep a NaN's sign and as much payload as fits.
+U64 convert_nan(U64 bits, Type to, Type from) {
+  const soft::Format target = format_of(to), source = format_of(from);
+  if (to != Type::f64 && (from != Type::f64 || to != Type::f32)) return target.nan();
+  const U64 payload = bits << (64 - source.fraction_bits) | U64{1} << 63;
+  return ((bits & source.sign()) != 0 ? target.sign() : 0) | (target.largest() + 1) |
+         payload >> (64 - target.fraction_bits);
+}
+
+U64 to_float(const soft::Number& number, Mode mode) {
+  const soft::Format format = format_of(mode.type(0));
+  const U64 bits = flush_if_f32(mode.type(0), narrow(format, number, mode), mode);
+  if (!mode.has(Mode::kSat)) return bits;
+  const U64 one = U64(format.bias()) << format.fraction_bits;
+  return number.is_nan() || number.negative ? 0 : bits < one ? bits : one;
+}
+
+}  // namespace
+
+U64 narrow(soft::Format format, soft::Number number, Mode mode) {
+  if (mode.has(Mode::kRelu) && number.negative && !number.is_nan()) return 0;
+  return soft::pack(format, number, mode.rounding(), mode.has(Mode::kSatFinite));
+}
+
+U64 convert(U64 bits, Mode mode) {
+  const Type to = mode.type(0), from = mode.type(1);
+  if (!is_float(from)) {
+    const S128 value = extend(bits, width_of(from), is_signed(from));
+    if (is_float(to)) return to_float(soft::from_integer(value), mode);
+    return U64(mode.has(Mode::kSat) ? saturate_integer(value, width_of(to), is_signed(to))
+                                    : extend(U64(value), width_of(to), is_signed(to)));
+  }
+  const soft::Number number = soft::unpack(format_of(from), flush_if_f32(from, bits, mode));
+  if (!is_float(to)) return float_to_integer(number, mode);
+  if (number.is_nan() && !mode.has(Mode::kSat)) return convert_nan(bits, to, from);
+  return to_float(
+      mode.has(Mode::kIntegral) ? soft::round_to_integral(number, mode.rounding()) : number, mode);
+}
+
+Mode check_conversion(const Site& site, Mode mode) {
+  const Type to = mode.type(0), from = mode.type(1);
+  const bool integral = mode.has(Mode::kIntegral);
+  const bool rounded = !integral && (mode.has(Mode::kRounding) || site.has("rn"));
+  const bool loses = is_float(to) && (!is_float(from) || width_of(to) < width_of(from));
+  const bool brain = to == Type::bf16 || from == Type::bf16;
+  if (is_float(from) && !is_float(to)) {
+    if (!integral) site.fail("needs .rni, .rzi, .rmi or .rpi");
+  } else if (loses) {
+    if (!rounded) site.fail("needs .rn, .rz, .rm or .rp");
+  } else if ((integral && (to != from || !is_float(to))) || (rounded && (!brain || to == from))) {
+    site.fail("cannot have this rounding");
+  }
+  if (mode.has(Mode::kFtz) && to != Type::f32 && from != Type::f32) site.fail("cannot have .ftz");
+  if (mode.has(Mode::kSat) && brain) site.fail("cannot have .sat");
+  return mode;
+}
+
+}  // namespace simtlm::isa::arithmetic
