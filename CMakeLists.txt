@@ -12,6 +12,7 @@ project(simtlm VERSION 0.1.0 DESCRIPTION "A cycle-level GPU simulator on SystemC
 
 option(SIMTLM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SIMTLM_WERROR "Treat warnings as errors" OFF)
+option(SIMTLM_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 set(SIMTLM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

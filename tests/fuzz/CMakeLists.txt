@@ -1,0 +1,12 @@
+# Without SIMTLM_FUZZ the targets are still compiled, so that they stay in step with the modules.
+foreach(name ptx fatbin)
+  if(SIMTLM_FUZZ)
+    add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzzer OBJECT ${name}_fuzzer.cpp)
+  endif()
+endforeach()
+target_link_libraries(ptx_fuzzer PRIVATE simtlm::ptx)
+target_link_libraries(fatbin_fuzzer PRIVATE simtlm::binary PkgConfig::ZSTD PkgConfig::LZ4)
+target_include_directories(fatbin_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
