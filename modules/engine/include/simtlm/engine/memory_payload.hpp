@@ -25,7 +25,7 @@ struct AtomicLanes {
 };
 
 // A request for part of one line, which comes back as its own response. Every request is answered.
-// get_address() is the line's physical address.
+// get_address() is the line's physical address; behind a network, its address in its channel.
 struct MemoryPayload : tlm::tlm_generic_payload {
   static constexpr const char* kProtocol = "memory";
 
@@ -54,10 +54,19 @@ struct MemoryPayload : tlm::tlm_generic_payload {
   void* request = nullptr;   // likewise
   // The way back: each interconnect shifts its input's number in, and out again on the response.
   std::uint64_t route = 0;
+  std::uint64_t physical = 0;  // where a network keeps the address that it restores in the response
+  std::uint8_t awaited = 0;    // the sectors for which a cache is holding it
 
   std::array<std::uint32_t, kLineSectors> written;  // a write's bytes, one bit each
   std::array<std::byte, kLineBytes> data;           // a write's bytes, or a read's whole sectors
   AtomicLanes atomic;
+
+  void push_route(unsigned number, unsigned bits) { route = route << bits | number; }
+  unsigned pop_route(unsigned bits) {
+    const unsigned number = route & ((1U << bits) - 1);
+    route >>= bits;
+    return number;
+  }
 };
 
 using MemoryInitiator = Initiator<MemoryPayload>;

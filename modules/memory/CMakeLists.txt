@@ -1,0 +1,1 @@
+simtlm_module(memory PUBLIC simtlm::engine)

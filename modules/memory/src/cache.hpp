@@ -1,0 +1,110 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "line_bytes.hpp"
+#include "simtlm/engine/pool.hpp"
+#include "simtlm/engine/ring.hpp"
+#include "simtlm/memory/miss_table.hpp"
+#include "simtlm/memory/tag_array.hpp"
+
+namespace simtlm::memory {
+
+// What the two kinds of cache share: their ports, flow control, tags and MSHRs. A request is served
+// within the call that brings it, whatever its time. The first that cannot be is held, and the
+// cache is full until it has been.
+class Cache : public engine::Block {
+ public:
+  void reset() override;
+  std::string describe_wait() const override;
+
+  // The defaults of the parameters that every cache has.
+  struct Defaults {
+    const char* size;
+    const char* size_help;
+    const char* ways;
+    const char* latency;
+    const char* mshrs;
+  };
+  // Counters are numbered alike in every cache.
+  enum Counter : unsigned {
+    kReadSectors,
+    kReadMisses,
+    kReadMerges,
+    kWriteSectors,
+    kAtomicSectors,
+    kWritebackSectors,
+    kStalls,
+  };
+  static engine::BlockType describe(const Defaults& defaults);
+  // Refuses a size that leaves one of `shares` caches without a whole set.
+  static void check_size(const engine::Parameters& parameters, unsigned shares);
+
+ protected:
+  enum class Outcome : std::uint8_t {
+    done,     // the request holds its response
+    pending,  // its response will follow
+    blocked,  // nothing has changed; it will be offered again
+  };
+
+  // `size` is divided among `shares` caches, and rounded down to whole sets.
+  Cache(const sc_core::sc_module_name& name, const engine::BlockContext& context, unsigned shares);
+
+  virtual Outcome serve(MemoryPayload& request) = 0;
+  // A fill has brought sectors that are still live.
+  virtual void install(const MemoryPayload& fill, std::uint64_t line, unsigned sectors) = 0;
+
+  // Built at first use, since most of a GPU's caches stay untouched in a short run.
+  TagArray& tags() { return tags_ ? *tags_ : tags_.emplace(shape_); }
+  const TagArray::Shape& shape() const { return shape_; }
+  MissTable& misses() { return misses_; }
+  Time latency() const { return latency_; }
+  engine::MemoryTarget& in() { return in_; }
+  engine::MemoryInitiator& out() { return out_; }
+
+  void count(Counter counter, const MemoryPayload& cause, unsigned sectors) {
+    stage().count(counter, cause.launch, count_sectors(sectors));
+  }
+  // Passes a request on, and its response back.
+  void forward(MemoryPayload& request);
+  // Likewise, but the request also serves as the fill of these sectors, which saves a payload.
+  void forward_as_fill(MemoryPayload& request, unsigned sectors);
+  // Sends a request of the cache's own, at the time of `cause`. Only a fill reaches install().
+  void originate(Kind kind, std::uint64_t line, unsigned sectors, const MemoryPayload& cause,
+                 unsigned fill = MissTable::kNone, std::byte* home = nullptr);
+  // The line's slot. If it had none, the dirty sectors of the line that it evicts are sent below.
+  unsigned allocate(unsigned set, std::uint64_t line, const MemoryPayload& cause);
+  // Holds a request until the fills of these sectors have come.
+  void hold(MemoryPayload& request, unsigned sectors);
+  // Offers a blocked request again at this time, at the latest.
+  void retry_at(Time time) { process_.wake_at(time); }
+
+ private:
+  engine::Reply on_request(MemoryPayload& request);
+  void on_response(MemoryPayload& response);
+  void end_fill(const MemoryPayload& response, unsigned fill);
+  void write_back(const TagArray::Insertion& insertion, const MemoryPayload& cause);
+  void send(MemoryPayload& request);
+  void transmit(MemoryPayload& request);
+  void wake();
+  void flush_responses();
+  void make_progress();
+
+  TagArray::Shape shape_;
+  unsigned mshrs_;
+  Time latency_;
+  std::optional<TagArray> tags_;
+  MissTable misses_;
+  MemoryPayload* blocked_ = nullptr;
+  engine::Ring<MemoryPayload*> responses_;
+  engine::Ring<MemoryPayload*> unsent_;     // write-backs; empty whenever `out` is ready
+  engine::Ring<MemoryPayload*> completed_;  // at once by the block below, for a time yet to come
+  engine::Pool<MemoryPayload> own_;
+  engine::Process process_;
+  engine::MemoryTarget in_;
+  engine::MemoryInitiator out_;
+};
+
+}  // namespace simtlm::memory

@@ -1,0 +1,29 @@
+// Evicts any line, by a sequence that is the same in every run.
+#include <random>
+
+#include "catalogue.hpp"
+#include "simtlm/memory/replacement.hpp"
+
+namespace simtlm::memory {
+namespace {
+
+class Random final : public Replacement {
+ public:
+  Random(unsigned ways, unsigned seed) : ways_(ways), generator_(seed + 1) {}
+  // The standard fixes a generator's sequence, but not a distribution's.
+  unsigned victim(unsigned) override { return generator_() % ways_; }
+
+ private:
+  unsigned ways_;
+  std::minstd_rand generator_;
+};
+
+}  // namespace
+
+void register_random(engine::Registry& registry) {
+  registry.add_policy<Replacement>("random", [](unsigned, unsigned ways, unsigned seed) {
+    return std::make_unique<Random>(ways, seed);
+  });
+}
+
+}  // namespace simtlm::memory

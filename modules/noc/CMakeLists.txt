@@ -1,0 +1,1 @@
+simtlm_module(noc PUBLIC simtlm::engine)

@@ -1,0 +1,127 @@
+#include "terminal.hpp"
+
+#include <algorithm>
+
+namespace simtlm::noc {
+
+using engine::Message;
+
+Terminal::Terminal(engine::Stage& stage, const Settings& settings, unsigned number,
+                   const Side& peers, unsigned peer_count)
+    : stage_(stage),
+      settings_(settings),
+      number_(number),
+      peers_(peers),
+      peer_count_(peer_count),
+      process_(stage,
+               [this] {
+                 if (!unsent_.empty()) send_unsent();
+                 receive();
+               }),
+      credits_(settings.credits),
+      arbiter_(settings.arbiter(peer_count)) {}
+
+void Terminal::reset() {
+  sender_free_ = receiver_free_ = 0;
+  credits_ = settings_.credits;
+  returning_.clear();
+  unsent_.clear();
+  arrivals_.clear();
+  arbiter_ = settings_.arbiter(peer_count_);
+  contending_ = 0;
+}
+
+engine::Reply Terminal::transmit(MemoryPayload& payload, unsigned peer, unsigned flits) {
+  if (unsent_.empty() && has_credit()) {
+    launch({&payload, peer, flits});
+    return engine::Reply::accepted;
+  }
+  unsent_.push({&payload, peer, flits});
+  return engine::Reply::full;
+}
+
+void Terminal::launch(const Packet& packet) {
+  const Time ready = std::max(packet.payload->time, stage_.now());
+  const Time start = ready <= sender_free_ ? sender_free_ : settings_.clock.edge_at(ready);
+  sender_free_ = start + settings_.clock.span(packet.flits);
+  credits_ -= int(packet.flits);
+  stage_.post(peers_[packet.peer]->packet_box_,
+              {start + settings_.latency, number_, packet.flits, packet.payload});
+}
+
+// Credits are counted only when they run out, and wake only a sender that waits for them.
+bool Terminal::has_credit() {
+  if (credits_ > 0) return true;
+  const Time now = stage_.now();
+  Time next = kNever;
+  std::size_t kept = 0;
+  for (const Credit credit : returning_) {
+    const bool due = credit.time <= now;
+    credits_ += due ? int(credit.flits) : 0;
+    next = std::min(next, due ? kNever : credit.time);
+    returning_[kept] = credit;
+    kept += due ? 0 : 1;
+  }
+  returning_.resize(kept);
+  if (credits_ <= 0 && next != kNever) process_.wake_at(next);
+  return credits_ > 0;
+}
+
+void Terminal::store_credit(const Message& message) {
+  returning_.push_back({message.time, message.tag});
+  if (!unsent_.empty()) process_.wake_at(message.time);
+}
+
+void Terminal::send_unsent() {
+  while (!unsent_.empty()) {
+    if (!has_credit()) return;
+    launch(unsent_.pop());
+  }
+  on_drained();
+}
+
+// One source's packets have different times, so the order does not depend on that of delivery.
+void Terminal::store_packet(const Message& message) {
+  const auto* payload = static_cast<const MemoryPayload*>(message.payload);
+  __builtin_prefetch(payload);
+  if (payload->home != nullptr) {
+    __builtin_prefetch(payload->home, 0, 2);
+    __builtin_prefetch(payload->home + engine::kLineBytes / 2, 0, 2);
+  }
+  unsigned place = arrivals_.size();
+  arrivals_.push(message);
+  for (; place > 0; --place) {
+    const Message& other = arrivals_[place - 1];
+    if (other.time < message.time) break;
+    if (other.time == message.time && other.source < message.source) break;
+    arrivals_[place] = other;
+  }
+  arrivals_[place] = message;
+  if (place == 0) process_.wake_at(std::max(message.time, receiver_free_));
+}
+
+void Terminal::receive() {
+  const Time now = stage_.now();
+  if (now >= receiver_free_ && can_hand_over()) {
+    for (; !arrivals_.empty() && arrivals_.front().time <= now; ++contending_) {
+      arbiter_->add(arrivals_.pop());
+    }
+    if (contending_ != 0) {
+      const Message packet = arbiter_->grant();
+      --contending_;
+      const bool on_edge = now == packet.time || now == receiver_free_;
+      const Time start = on_edge ? now : settings_.clock.edge_at(now);
+      receiver_free_ = start + settings_.clock.span(packet.tag);
+      stage_.post(peers_[packet.source]->credit_box_,
+                  {start + settings_.latency, number_, packet.tag, nullptr});
+      auto& payload = *static_cast<MemoryPayload*>(packet.payload);
+      payload.time = receiver_free_ - settings_.clock.period();  // its last flit's cycle
+      hand_over(payload, packet.source);
+    }
+  }
+  if (!can_hand_over()) return;
+  if (contending_ != 0) return process_.wake_at(std::max(now, receiver_free_));
+  if (!arrivals_.empty()) process_.wake_at(std::max({now, arrivals_.front().time, receiver_free_}));
+}
+
+}  // namespace simtlm::noc
