@@ -126,7 +126,8 @@ TEST(Constants, FollowTheManualsRules) {
       {"(.u64)-8 >> 61", "7"},
       {"~0 >> 63", "1"},
       {"(.s64)~0 >> 63", "-1"},
-      {"1 << 64", "0"},
+      {"(-1 & -1) >> 60", "-1"},  // these two as ptxas 13.0 evaluates them
+      {"(5 % 3 - 3) >> 60", "15"},
       {"-1 < 0", "1"},
       {"-1 < 0U", "0"},
       {"0x8000000000000000 > 0", "1"},
@@ -222,6 +223,13 @@ TEST(Functions, APrototypeItsDefinitionAndItsAliasAreOne) {
   EXPECT_EQ(module.variables.at(0).relocations.at(0).symbol.index, 0U);
   EXPECT_EQ(module.functions[1].name, "g");
   EXPECT_TRUE(module.functions[1].has_body);
+}
+
+TEST(Functions, MayBeDeclaredInABodyAndDefinedLater) {
+  const Module module = module_of(".entry k() { .extern .func f(); call f; } .func f() { ret; }");
+  ASSERT_EQ(module.functions.size(), 2U);
+  EXPECT_THAT(listing(module, module.functions[0]), ElementsAre("call function:f"));
+  EXPECT_THAT(listing(module, module.functions[1]), ElementsAre("ret"));
 }
 
 TEST(Functions, ListTheirIndirectTargets) {
@@ -359,6 +367,11 @@ TEST(Errors, NameTheirPlaceAndCause) {
       {".entry k() { .reg .u8 r;\n @r ret; }", "3:3: 'r' is not a predicate"},
       {".entry k() { .reg .v2 .u8 v;\n op v.z; }", "3:6: this register has no part '.z'"},
       {".entry k() {\n op [1.0]; }", "3:6: an address is a register, a variable or an integer"},
+      {".entry k() { .reg .u32 r;\n op r+4; }",
+       "3:5: a register with an offset is supported only in an address"},
+      {".entry k() { .reg .u32 r; .local .u32 l[2];\n op l[r]; }",
+       "3:7: a register as an array index is not supported"},
+      {".entry k() {\n .func f() {} }", "3:12: expected ';', found '{'"},
       // The limits.
       {".entry k()\n" + repeat("{", 5000), "3:201: nesting is deeper than 200"},
       {".global .u8 x =\n" + repeat("(-", 5000), "3:201: nesting is deeper than 200"},

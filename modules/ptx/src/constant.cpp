@@ -105,11 +105,11 @@ std::optional<Constant> apply_to_integers(std::string_view op, Constant left, Co
   if (op == "/" && kind == Kind::u64) return Constant{kind, a / b};
   if (op == "/" && signed_b == -1) return Constant{kind, 0 - a};  // may overflow
   if (op == "/") return Constant{kind, static_cast<std::uint64_t>(signed_a / signed_b)};
-  if (op == "%") return Constant{Kind::s64, a % b};  // unlike C's, of unsigned operands
+  if (op == "%") return Constant{Kind::u64, a % b};  // unlike C's, of unsigned operands
   if (op == "<<" || op == ">>") return shift(op, left, b);
-  if (op == "&") return Constant{Kind::u64, a & b};
-  if (op == "^") return Constant{Kind::u64, a ^ b};
-  if (op == "|") return Constant{Kind::u64, a | b};
+  if (op == "&") return Constant{kind, a & b};
+  if (op == "^") return Constant{kind, a ^ b};
+  if (op == "|") return Constant{kind, a | b};
   if (op == "&&") return truth(a != 0 && b != 0);
   if (op == "||") return truth(a != 0 || b != 0);
   return kind == Kind::s64 ? compare(op, signed_a, signed_b) : compare(op, a, b);

@@ -1,5 +1,7 @@
 #include "context.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "constant.hpp"
@@ -9,6 +11,18 @@ namespace {
 
 Symbol next_symbol(Symbol::Kind kind, const std::vector<Variable>& variables) {
   return {kind, static_cast<std::uint32_t>(variables.size())};
+}
+
+// The 90 of sm_90a; 0 for what is no architecture.
+unsigned architecture(std::string_view target) {
+  for (const std::string_view prefix : {"sm_", "compute_"}) {
+    if (target.substr(0, prefix.size()) != prefix) continue;
+    unsigned number = 0;
+    const char* end = target.data() + target.size();
+    const char* rest = std::from_chars(target.data() + prefix.size(), end, number).ptr;
+    if (rest == end || (rest + 1 == end && (*rest == 'a' || *rest == 'f'))) return number;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -95,6 +109,22 @@ Symbol Context::declare_in_module(const Declarator& declarator, std::uint32_t el
   const Symbol symbol = next_symbol(Symbol::Kind::variable, module.variables);
   scopes.declare(declarator.name, {symbol, 1, element_bytes});
   return symbol;
+}
+
+void Context::parse_target() {
+  constexpr std::string_view kOptions[] = {"texmode_unified", "texmode_independent", "debug",
+                                           "map_f64_to_f32"};
+  const Position position = lexer.peek().position;
+  do {
+    const std::string_view word = lexer.peek().text;
+    const unsigned number = architecture(word);
+    if (number == 0 && std::count(std::begin(kOptions), std::end(kOptions), word) == 0) {
+      lexer.fail_expecting("a target such as sm_75");
+    }
+    module.target = std::max(module.target, number);
+    module.maps_f64_to_f32 |= lexer.take().text == "map_f64_to_f32";
+  } while (lexer.accept(","));
+  if (module.target == 0) lexer.fail(position, ".target names no architecture");
 }
 
 // .file 1 "name", with a timestamp and a size after it, or a folder before it.

@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <vector>
 
 #include "declaration.hpp"
 #include "lexer.hpp"
@@ -25,7 +28,9 @@ class Context {
   // After "name<": name0, name1 and so on.
   std::vector<Token> parse_range_of_names(const Token& prefix);
 
-  void parse_file();  // after .file
+  // Each reads what follows its directive.
+  void parse_target();
+  void parse_file();
   void skip_pragma();
 
   // Gives each function the names of the files that its .loc lines refer to.
@@ -34,6 +39,7 @@ class Context {
   Lexer lexer;
   Scopes scopes;
   Module module;
+  std::unordered_map<std::string_view, std::uint32_t> function_indices;  // of every scope
 
  private:
   void declare_range(const Specifiers& specifiers, const Token& prefix, Function* function);

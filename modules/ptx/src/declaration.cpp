@@ -99,7 +99,9 @@ Specifiers parse_specifiers(Lexer& lexer, Linkage linkage) {
   std::optional<Type> type;
   while (lexer.at(Token::Kind::dotted)) {
     if (lexer.accept(".align")) {
-      result.alignment = parse_alignment(lexer);
+      const std::uint32_t alignment = parse_alignment(lexer);
+      // After a parameter's type it is the pointee's, even without .ptr.
+      if (!type || result.space != Space::param) result.alignment = alignment;
     } else if (lexer.accept(".attribute")) {
       result.managed |= parse_attributes(lexer);
     } else if (const auto lanes = accept_one_of(lexer, kVectors)) {

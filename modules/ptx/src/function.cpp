@@ -37,7 +37,7 @@ class FunctionParser {
     function_.linkage = linkage;
   }
 
-  void parse() {
+  void parse(bool may_have_body) {
     function_.is_kernel = lexer_.take().text == ".entry";
     if (lexer_.accept(".attribute")) parse_attributes(lexer_);
     Names names;
@@ -48,6 +48,7 @@ class FunctionParser {
     function_.parameters = parse_parameters(function_, names);
     parse_directives(function_);
     const std::uint32_t index = declare(name);
+    if (!may_have_body) return lexer_.expect(";");
     if (!lexer_.at("{")) {
       // Only what comes next shows where a prototype ends: older compilers put no semicolon.
       if (!lexer_.accept(";") && !lexer_.at(Token::Kind::dotted))
@@ -113,21 +114,21 @@ class FunctionParser {
   // Returns the function's index in the module, which an earlier prototype may have fixed.
   std::uint32_t declare(const Token& name) {
     std::vector<Function>& functions = context_.module.functions;
-    const std::optional<Meaning> meaning = scopes_.find(name.text);
-    if (!meaning || meaning->symbol.kind != Symbol::Kind::function) {
-      const auto index = static_cast<std::uint32_t>(functions.size());
-      scopes_.declare(name, {{Symbol::Kind::function, index}});
-      functions.push_back(function_);
-      return index;
-    }
-    const Function& earlier = functions[meaning->symbol.index];
+    const auto [entry, is_new] = context_.function_indices.try_emplace(name.text, functions.size());
+    const std::uint32_t index = entry->second;
+    if (is_new) functions.push_back(function_);
+    const Function& earlier = functions[index];
     if (earlier.is_kernel != function_.is_kernel ||
         earlier.results.size() != function_.results.size() ||
         earlier.parameters.size() != function_.parameters.size()) {
       lexer_.fail(name.position, fmt::format("{} differs from its declaration on line {}",
                                              quoted(name.text), earlier.position.line));
     }
-    return meaning->symbol.index;
+    const std::optional<Meaning> meaning = scopes_.find(name.text);
+    if (!meaning || meaning->symbol.kind != Symbol::Kind::function) {
+      scopes_.declare(name, {{Symbol::Kind::function, index}});
+    }
+    return index;
   }
 
   void parse_body(const Names& parameters) {
@@ -168,7 +169,9 @@ class FunctionParser {
     if (lexer_.accept(".loc")) return parse_location();
     if (lexer_.accept(".pragma")) return context_.skip_pragma();
     if (lexer_.accept(".file")) return context_.parse_file();
+    if (lexer_.accept(".target")) return context_.parse_target();
     const Linkage linkage = parse_linkage(lexer_);
+    if (lexer_.at(".func")) return FunctionParser(context_, linkage).parse(false);
     if (!at_state_space(lexer_) && !lexer_.at(".align")) {
       lexer_.fail_expecting("an instruction, a declaration or '}'");
     }
@@ -268,6 +271,8 @@ class FunctionParser {
 
 }  // namespace
 
-void parse_function(Context& context, Linkage linkage) { FunctionParser(context, linkage).parse(); }
+void parse_function(Context& context, Linkage linkage) {
+  FunctionParser(context, linkage).parse(true);
+}
 
 }  // namespace simtlm::ptx

@@ -157,6 +157,10 @@ Operand InstructionParser::parse_named() {
   const std::optional<Meaning> meaning = scopes_.use(name.text, registers_);
   if (meaning && meaning->symbol.kind == Symbol::Kind::reg) {
     parse_register(*meaning, operand);
+    if (!in_address_ && lexer_.at("+")) {
+      throw Unsupported(lexer_.place(name.position),
+                        "a register with an offset is supported only in an address");
+    }
   } else if (opcode_ == "bra" ||
              (meaning ? meaning->symbol.kind == Symbol::Kind::label : name.text[0] != '%')) {
     operand.symbol = scopes_.refer_to_label(name);

@@ -1,8 +1,6 @@
 // The top level of a module.
 #include "simtlm/ptx/parser.hpp"
 
-#include <algorithm>
-#include <charconv>
 #include <map>
 #include <utility>
 
@@ -14,18 +12,6 @@
 namespace simtlm::ptx {
 namespace {
 
-// The 90 of sm_90a; 0 for what is no architecture.
-unsigned architecture(std::string_view target) {
-  for (const std::string_view prefix : {"sm_", "compute_"}) {
-    if (target.substr(0, prefix.size()) != prefix) continue;
-    unsigned number = 0;
-    const char* end = target.data() + target.size();
-    const char* rest = std::from_chars(target.data() + prefix.size(), end, number).ptr;
-    if (rest == end || (rest + 1 == end && (*rest == 'a' || *rest == 'f'))) return number;
-  }
-  return 0;
-}
-
 class ModuleParser {
  public:
   ModuleParser(std::string_view text, const std::string& file) : context_(text, file) {}
@@ -34,7 +20,7 @@ class ModuleParser {
     if (!lexer_.accept(".version")) lexer_.fail_expecting("'.version', which starts a PTX file");
     parse_version();
     lexer_.expect(".target");
-    parse_target();
+    context_.parse_target();
     while (!lexer_.at(Token::Kind::end)) parse_statement();
     context_.name_source_files();
     resolve_aliases();
@@ -44,7 +30,7 @@ class ModuleParser {
  private:
   void parse_statement() {
     if (lexer_.accept(";")) return;
-    if (lexer_.accept(".target")) return parse_target();
+    if (lexer_.accept(".target")) return context_.parse_target();
     if (lexer_.accept(".address_size")) return parse_address_size();
     if (lexer_.accept(".file")) return context_.parse_file();
     if (lexer_.accept(".pragma")) return context_.skip_pragma();
@@ -67,22 +53,6 @@ class ModuleParser {
     for (const char digit : lexer_.take().text) {
       if (digit != '.') module_.version = module_.version * 10 + (digit - '0');
     }
-  }
-
-  void parse_target() {
-    constexpr std::string_view kOptions[] = {"texmode_unified", "texmode_independent", "debug",
-                                             "map_f64_to_f32"};
-    const Position position = lexer_.peek().position;
-    do {
-      const std::string_view word = lexer_.peek().text;
-      const unsigned number = architecture(word);
-      if (number == 0 && std::count(std::begin(kOptions), std::end(kOptions), word) == 0) {
-        lexer_.fail_expecting("a target such as sm_75");
-      }
-      module_.target = std::max(module_.target, number);
-      module_.maps_f64_to_f32 |= lexer_.take().text == "map_f64_to_f32";
-    } while (lexer_.accept(","));
-    if (module_.target == 0) lexer_.fail(position, ".target names no architecture");
   }
 
   void parse_address_size() {
