@@ -16,14 +16,17 @@ if(SIMTLM_CUDA)
 endif()
 
 if(SIMTLM_CUDA AND SIMTLM_NVCC)
-  file(REAL_PATH ${SIMTLM_NVCC} cuda_root)
-  cmake_path(GET cuda_root PARENT_PATH cuda_root)
-  cmake_path(GET cuda_root PARENT_PATH cuda_root)
+  # What is on the PATH may be a script in front of nvcc, so nvcc is asked where it lives.
+  execute_process(COMMAND ${SIMTLM_NVCC} --dryrun -E -x cu /dev/null
+                  OUTPUT_QUIET ERROR_VARIABLE nvcc_steps)
+  set(cuda_root /usr)
+  if(nvcc_steps MATCHES " TOP=([^\n]+)")
+    file(REAL_PATH ${CMAKE_MATCH_1} cuda_root)
+  endif()
   find_path(SIMTLM_CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ${cuda_root}/include NO_CACHE)
   find_path(SIMTLM_CUDA_LIBRARY_DIR libcudart.so NO_CACHE
             HINTS ${cuda_root}/lib64 ${cuda_root}/lib PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
   if(SIMTLM_CUDA_INCLUDE_DIR AND SIMTLM_CUDA_LIBRARY_DIR)
-    cmake_path(SET SIMTLM_CUDA_INCLUDE_DIR NORMALIZE ${SIMTLM_CUDA_INCLUDE_DIR})
     file(STRINGS ${SIMTLM_CUDA_INCLUDE_DIR}/cuda_runtime_api.h cuda_version
          REGEX "^#define CUDART_VERSION")
     string(REGEX MATCH "[0-9]+" cuda_version "${cuda_version}")

@@ -48,8 +48,8 @@ install_cuda() {
   say "Installing NVIDIA's CUDA 13.0 compiler in build/cuda"
   local wheels=build/cuda-wheels
   rm -rf "$wheels" build/cuda
-  python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
-    --target "$wheels" "${cuda_wheels[@]}"
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check \
+    --no-deps --only-binary :all: --target "$wheels" "${cuda_wheels[@]}"
   ln -s libcudart.so.13 "$wheels/nvidia/cu13/lib/libcudart.so"
   ln -s lib "$wheels/nvidia/cu13/lib64"
   mv "$wheels/nvidia/cu13" build/cuda
