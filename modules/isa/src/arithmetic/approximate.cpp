@@ -43,20 +43,20 @@ constexpr std::string_view kScaled = "fp32*2 sfu fp32";
 
 // clang-format off
 constexpr Form kForms[] = {
-    {"div.approx.ftz.f32",     "T = T T", simd<divide>,                                "sfu fp32"},
-    {"div{.approx}.f32",       "T = T T", simd<divide>,                                "fp32*2 &fp32 sfu fp32"},
-    {"rsqrt.approx.ftz.f32",   "T = T",   simd<approximate<inverse_root<float>>>,      "sfu"},
-    {"rsqrt{.approx}.f32",     "T = T",   simd<approximate<inverse_root<float>>>,      kScaled},
-    {"ex2.approx.ftz.f32",     "T = T",   simd<approximate<elementary::exp2>>,         "sfu"},
-    {"ex2{.approx}.f32",       "T = T",   simd<approximate<elementary::exp2>>,         kScaled},
-    {"lg2.approx.ftz.f32",     "T = T",   simd<approximate<elementary::log2>>,         "sfu"},
-    {"lg2{.approx}.f32",       "T = T",   simd<approximate<elementary::log2>>,         kScaled},
-    {"sin{.approx}{.ftz}.f32", "T = T",   simd<approximate<elementary::sin>>,          "fp32 sfu"},
-    {"cos{.approx}{.ftz}.f32", "T = T",   simd<approximate<elementary::cos>>,          "fp32 sfu"},
-    {"tanh.approx.f32",        "T = T",   simd<approximate<elementary::tanh>>,         "sfu"},
-    {"rsqrt{.approx}.f64",     "T = T",   simd<inverse_root64>,                        "sfu &int*2 fp64*5"},
-    {"rsqrt.approx.ftz.f64",   "T = T",   scalar<on_upper_word<inverse_root<double>>>, "sfu"},
-    {"rcp.approx.ftz.f64",     "T = T",   simd<on_upper_word<inverse<double>>>,        "sfu"},
+    {"div.approx.ftz.f32", "T = T T", simd<divide>, "sfu fp32"},
+    {"div{.approx}.f32", "T = T T", simd<divide>, "fp32*2 &fp32 sfu fp32"},
+    {"rsqrt.approx.ftz.f32", "T = T", simd<approximate<inverse_root<float>>>, "sfu"},
+    {"rsqrt{.approx}.f32", "T = T", simd<approximate<inverse_root<float>>>, kScaled},
+    {"ex2.approx.ftz.f32", "T = T", simd<approximate<elementary::exp2>>, "sfu"},
+    {"ex2{.approx}.f32", "T = T", simd<approximate<elementary::exp2>>, kScaled},
+    {"lg2.approx.ftz.f32", "T = T", simd<approximate<elementary::log2>>, "sfu"},
+    {"lg2{.approx}.f32", "T = T", simd<approximate<elementary::log2>>, kScaled},
+    {"sin{.approx}{.ftz}.f32", "T = T", simd<approximate<elementary::sin>>, "fp32 sfu"},
+    {"cos{.approx}{.ftz}.f32", "T = T", simd<approximate<elementary::cos>>, "fp32 sfu"},
+    {"tanh.approx.f32", "T = T", simd<approximate<elementary::tanh>>, "sfu"},
+    {"rsqrt{.approx}.f64", "T = T", simd<inverse_root64>, "sfu &int*2 fp64*5"},
+    {"rsqrt.approx.ftz.f64", "T = T", scalar<on_upper_word<inverse_root<double>>>, "sfu"},
+    {"rcp.approx.ftz.f64", "T = T", simd<on_upper_word<inverse<double>>>, "sfu"},
 };
 // clang-format on
 

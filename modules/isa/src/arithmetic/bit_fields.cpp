@@ -11,7 +11,7 @@ constexpr U32 kWidth = 8 * sizeof(T);
 
 // The lowest `count` bits, or all of them.
 template <typename T>
-T low_bits(U32 count) {
+T low_bits(T count) {
   return count < kWidth<T> ? (T{1} << (count % kWidth<T>)) - 1 : ~T{0};
 }
 
@@ -68,9 +68,9 @@ Stored<T> extract(T a, U32 position, U32 length) {
 
 template <typename T>
 T insert(T field, T base, U32 position, U32 length) {
-  position &= 0xFF;
-  const U32 shift = position % kWidth<T>;
-  const T mask = position < kWidth<T> ? low_bits<T>(length & 0xFF) << shift : 0;
+  const T shift = position % kWidth<T>;
+  const T inside = T{position & 0xFF} < kWidth<T> ? ~T{0} : 0;
+  const T mask = (low_bits<T>(length & 0xFF) << shift) & inside;
   return (base & ~mask) | ((field << shift) & mask);
 }
 
@@ -91,33 +91,33 @@ U32 make_mask(U32 position, U32 length) {
 
 // clang-format off
 constexpr Form kForms[] = {
-    {"popc.b32",           "u32 = T",         simd<population32>,               "convert"},
-    {"popc.b64",           "u32 = T",         simd<population64>,               "convert &convert int"},
-    {"clz.b32",            "u32 = T",         scalar<leading_zeros<U32>>,       "convert int"},
-    {"clz.b64",            "u32 = T",         scalar<leading_zeros<U64>>,       "int*2 convert int*2"},
-    {"bfind.u32",          "u32 = T",         scalar<find_highest<U32, false>>, "convert"},
-    {"bfind.s32",          "u32 = T",         scalar<find_highest<S32, false>>, "convert"},
-    {"bfind.u64",          "u32 = T",         scalar<find_highest<U64, false>>, "int*2 convert int"},
-    {"bfind.s64",          "u32 = T",         scalar<find_highest<S64, false>>, "int*4 convert int"},
-    {"bfind.shiftamt.u32", "u32 = T",         scalar<find_highest<U32, true>>,  "convert"},
-    {"bfind.shiftamt.s32", "u32 = T",         scalar<find_highest<S32, true>>,  "convert"},
-    {"bfind.shiftamt.u64", "u32 = T",         scalar<find_highest<U64, true>>,  "int*2 convert int*2"},
-    {"bfind.shiftamt.s64", "u32 = T",         scalar<find_highest<S64, true>>,  "int*4 convert int*2"},
-    {"fns.b32",            "T = T u32 s32",   scalar<find_nth>,                 "int*6 convert*6 int*30"},
-    {"brev.b32",           "T = T",           simd<reverse32>,                  "convert"},
-    {"brev.b64",           "T = T",           scalar<reverse64>,                "convert &convert"},
-    {"bfe.u32",            "T = T u32 u32",   simd<extract<U32>>,               "int*2"},
-    {"bfe.s32",            "T = T u32 u32",   simd<extract<S32>>,               "int*2"},
-    {"bfe.u64",            "T = T u32 u32",   scalar<extract<U64>>,             "int*2 &int*2"},
-    {"bfe.s64",            "T = T u32 u32",   scalar<extract<S64>>,             "int*2 &int*2"},
-    {"bfi.b32",            "T = T T u32 u32", simd<insert<U32>>,                "int*2"},
-    {"bfi.b64",            "T = T T u32 u32", simd<insert<U64>>,                "int*2 &int*2"},
-    {"szext.clamp.u32",    "T = T u32",       scalar<extend_field<U32, true>>,  "int"},
-    {"szext.clamp.s32",    "T = T u32",       scalar<extend_field<S32, true>>,  "int"},
-    {"szext.wrap.u32",     "T = T u32",       scalar<extend_field<U32, false>>, "int"},
-    {"szext.wrap.s32",     "T = T u32",       scalar<extend_field<S32, false>>, "int"},
-    {"bmsk.clamp.b32",     "T = u32 u32",     scalar<make_mask<true>>,          "int"},
-    {"bmsk.wrap.b32",      "T = u32 u32",     scalar<make_mask<false>>,         "int"},
+    {"popc.b32", "u32 = T", simd<population32>, "convert"},
+    {"popc.b64", "u32 = T", simd<population64>, "convert &convert int"},
+    {"clz.b32", "u32 = T", scalar<leading_zeros<U32>>, "convert int"},
+    {"clz.b64", "u32 = T", scalar<leading_zeros<U64>>, "int*2 convert int*2"},
+    {"bfind.u32", "u32 = T", scalar<find_highest<U32, false>>, "convert"},
+    {"bfind.s32", "u32 = T", scalar<find_highest<S32, false>>, "convert"},
+    {"bfind.u64", "u32 = T", scalar<find_highest<U64, false>>, "int*2 convert int"},
+    {"bfind.s64", "u32 = T", scalar<find_highest<S64, false>>, "int*4 convert int"},
+    {"bfind.shiftamt.u32", "u32 = T", scalar<find_highest<U32, true>>, "convert"},
+    {"bfind.shiftamt.s32", "u32 = T", scalar<find_highest<S32, true>>, "convert"},
+    {"bfind.shiftamt.u64", "u32 = T", scalar<find_highest<U64, true>>, "int*2 convert int*2"},
+    {"bfind.shiftamt.s64", "u32 = T", scalar<find_highest<S64, true>>, "int*4 convert int*2"},
+    {"fns.b32", "T = T u32 s32", scalar<find_nth>, "int*6 convert*6 int*30"},
+    {"brev.b32", "T = T", simd<reverse32>, "convert"},
+    {"brev.b64", "T = T", scalar<reverse64>, "convert &convert"},
+    {"bfe.u32", "T = T u32 u32", simd<extract<U32>>, "int*2"},
+    {"bfe.s32", "T = T u32 u32", simd<extract<S32>>, "int*2"},
+    {"bfe.u64", "T = T u32 u32", scalar<extract<U64>>, "int*2 &int*2"},
+    {"bfe.s64", "T = T u32 u32", scalar<extract<S64>>, "int*2 &int*2"},
+    {"bfi.b32", "T = T T u32 u32", simd<insert<U32>>, "int*2"},
+    {"bfi.b64", "T = T T u32 u32", simd<insert<U64>>, "int*2 &int*2"},
+    {"szext.clamp.u32", "T = T u32", scalar<extend_field<U32, true>>, "int"},
+    {"szext.clamp.s32", "T = T u32", scalar<extend_field<S32, true>>, "int"},
+    {"szext.wrap.u32", "T = T u32", scalar<extend_field<U32, false>>, "int"},
+    {"szext.wrap.s32", "T = T u32", scalar<extend_field<S32, false>>, "int"},
+    {"bmsk.clamp.b32", "T = u32 u32", scalar<make_mask<true>>, "int"},
+    {"bmsk.wrap.b32", "T = u32 u32", scalar<make_mask<false>>, "int"},
 };
 // clang-format on
 

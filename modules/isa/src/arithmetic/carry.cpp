@@ -13,10 +13,15 @@ Carried<T> add(T a, T b, bool carry) {
   return {T(sum), sum != T(sum)};
 }
 
+// As in the hardware, the flag of a subtraction is set when there is no borrow. Only a chain that
+// mixes additions with subtractions can tell.
 template <typename T>
-Carried<T> subtract(T a, T b, bool borrow) {
-  const U128 subtrahend = U128{b} + U128{borrow};
-  return {T(a - subtrahend), a < subtrahend};
+Carried<T> subtract(T a, T b, bool carry) {
+  return add<T>(a, ~b, carry);
+}
+template <typename T>
+Carried<T> first_subtract(T a, T b) {
+  return subtract(a, b, true);
 }
 
 template <typename T>
@@ -52,19 +57,19 @@ constexpr std::string_view kHigh64 = "int*2 &int*2 int*5";
 
 // clang-format off
 constexpr Form kForms[] = {
-    {"add.cc.$i32",     "T carry = T T",         kFirstSum<add<U32>, U32>,      "int"},
-    {"add.cc.$i64",     "T carry = T T",         kFirstSum<add<U64>, U64>,      "int*2"},
-    {"addc.cc.$i32",    "T carry = T T carry",   scalar<add<U32>>,              "int"},
-    {"addc.cc.$i64",    "T carry = T T carry",   scalar<add<U64>>,              "int*2"},
-    {"addc.$i32",       "T = T T carry",         kLastSum<add<U32>, U32>,       "int"},
-    {"addc.$i64",       "T = T T carry",         kLastSum<add<U64>, U64>,       "int*2"},
+    {"add.cc.$i32",  "T carry = T T",       kFirstSum<add<U32>, U32>, "int"},
+    {"add.cc.$i64",  "T carry = T T",       kFirstSum<add<U64>, U64>, "int*2"},
+    {"addc.cc.$i32", "T carry = T T carry", scalar<add<U32>>,         "int"},
+    {"addc.cc.$i64", "T carry = T T carry", scalar<add<U64>>,         "int*2"},
+    {"addc.$i32",    "T = T T carry",       kLastSum<add<U32>, U32>,  "int"},
+    {"addc.$i64",    "T = T T carry",       kLastSum<add<U64>, U64>,  "int*2"},
 
-    {"sub.cc.$i32",     "T carry = T T",         kFirstSum<subtract<U32>, U32>, "int"},
-    {"sub.cc.$i64",     "T carry = T T",         kFirstSum<subtract<U64>, U64>, "int*2"},
-    {"subc.cc.$i32",    "T carry = T T carry",   scalar<subtract<U32>>,         "int"},
-    {"subc.cc.$i64",    "T carry = T T carry",   scalar<subtract<U64>>,         "int*2"},
-    {"subc.$i32",       "T = T T carry",         kLastSum<subtract<U32>, U32>,  "int"},
-    {"subc.$i64",       "T = T T carry",         kLastSum<subtract<U64>, U64>,  "int*2"},
+    {"sub.cc.$i32",  "T carry = T T",       scalar<first_subtract<U32>>,  "int"},
+    {"sub.cc.$i64",  "T carry = T T",       scalar<first_subtract<U64>>,  "int*2"},
+    {"subc.cc.$i32", "T carry = T T carry", scalar<subtract<U32>>,        "int"},
+    {"subc.cc.$i64", "T carry = T T carry", scalar<subtract<U64>>,        "int*2"},
+    {"subc.$i32",    "T = T T carry",       kLastSum<subtract<U32>, U32>, "int"},
+    {"subc.$i64",    "T = T T carry",       kLastSum<subtract<U64>, U64>, "int*2"},
 
     {"mad.lo.cc.$i32",  "T carry = T T T",       kFirstMad<mad_low<U32>, U32>,  "int*2"},
     {"mad.lo.cc.$i64",  "T carry = T T T",       kFirstMad<mad_low<U64>, U64>,  "int*5"},

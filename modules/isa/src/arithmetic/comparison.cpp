@@ -17,6 +17,32 @@ bool compare(T a, T b, Mode mode) {
   return (relation & mode.bits) != 0;
 }
 
+// The commonest instructions of all are worth a handler each.
+template <typename T>
+bool equal(T a, T b) {
+  return a == b;
+}
+template <typename T>
+bool unequal(T a, T b) {
+  return a != b;
+}
+template <typename T>
+bool less(T a, T b) {
+  return a < b;
+}
+template <typename T>
+bool at_most(T a, T b) {
+  return a <= b;
+}
+template <typename T>
+bool greater(T a, T b) {
+  return a > b;
+}
+template <typename T>
+bool at_least(T a, T b) {
+  return a >= b;
+}
+
 bool compare_flushed(float a, float b, Mode mode) {
   return compare(flush(a, mode), flush(b, mode), mode);
 }
@@ -130,10 +156,19 @@ constexpr std::string_view kPair = "pred|pred = T T", kPairWith = "pred|pred = T
 
 // clang-format off
 constexpr Form kForms[] = {
+    {"setp.eq.b32|$i32", kOne, simd<equal<U32>>,    "int"},
+    {"setp.ne.b32|$i32", kOne, simd<unequal<U32>>,  "int"},
+    {"setp.lt.s32",      kOne, simd<less<S32>>,     "int"},
+    {"setp.le.s32",      kOne, simd<at_most<S32>>,  "int"},
+    {"setp.gt.s32",      kOne, simd<greater<S32>>,  "int"},
+    {"setp.ge.s32",      kOne, simd<at_least<S32>>, "int"},
+    {"setp.lt|lo.u32",   kOne, simd<less<U32>>,     "int"},
+    {"setp.le|ls.u32",   kOne, simd<at_most<U32>>,  "int"},
+    {"setp.gt|hi.u32",   kOne, simd<greater<U32>>,  "int"},
+    {"setp.ge|hs.u32",   kOne, simd<at_least<U32>>, "int"},
+
     {"setp.$cmp.b16|u16",        kOne, simd<compare<U16>>,    "int",   check<0>},
     {"setp.$cmp.s16",            kOne, simd<compare<S16>>,    "int",   check<0>},
-    {"setp.$cmp.b32|u32",        kOne, simd<compare<U32>>,    "int",   check<0>},
-    {"setp.$cmp.s32",            kOne, simd<compare<S32>>,    "int",   check<0>},
     {"setp.$cmp.b64|u64",        kOne, simd<compare<U64>>,    "int*2", check<0>},
     {"setp.$cmp.s64",            kOne, simd<compare<S64>>,    "int*2", check<0>},
     {"setp.$cmp.f32",            kOne, simd<compare<float>>,  "fp32",  check<0>},
@@ -141,22 +176,22 @@ constexpr Form kForms[] = {
     {"setp.$cmp.f64",            kOne, simd<compare<double>>, "fp64",  check<0>},
     {"setp.$cmp{.ftz}.f16|bf16", kOne, scalar<setp_half>,     "half",  check<0>},
 
-    {"setp.$cmp.$bool{.ftz}.$any16|$any32", kOneWith,  scalar<setp_with<U32>>,      "int",      check<0>},
-    {"setp.$cmp.$bool{.ftz}.f16|bf16",      kOneWith,  scalar<setp_with<U32>>,      "half",     check<0>},
-    {"setp.$cmp.$bool.$any64",              kOneWith,  scalar<setp_with<U64>>,      "int*2",    check<0>},
-    {"setp.$cmp{.ftz}.$any16|$any32",       kPair,     scalar<setp_pair<U32>>,      "int &int", check<0>},
-    {"setp.$cmp{.ftz}.f16x2|bf16x2",        kPair,     scalar<setp_pair<U32>>,      "half",     check<0>},
-    {"setp.$cmp.$any64",                    kPair,     scalar<setp_pair<U64>>,      "int*3",    check<0>},
+    {"setp.$cmp.$bool{.ftz}.$any16|$any32", kOneWith, scalar<setp_with<U32>>, "int", check<0>},
+    {"setp.$cmp.$bool{.ftz}.f16|bf16", kOneWith, scalar<setp_with<U32>>, "half", check<0>},
+    {"setp.$cmp.$bool.$any64", kOneWith, scalar<setp_with<U64>>, "int*2", check<0>},
+    {"setp.$cmp{.ftz}.$any16|$any32", kPair, scalar<setp_pair<U32>>, "int &int", check<0>},
+    {"setp.$cmp{.ftz}.f16x2|bf16x2", kPair, scalar<setp_pair<U32>>, "half", check<0>},
+    {"setp.$cmp.$any64", kPair, scalar<setp_pair<U64>>, "int*3", check<0>},
     {"setp.$cmp.$bool{.ftz}.$any16|$any32", kPairWith, scalar<setp_pair_with<U32>>, "int &int", check<0>},
-    {"setp.$cmp.$bool{.ftz}.f16x2|bf16x2",  kPairWith, scalar<setp_pair_with<U32>>, "half",     check<0>},
-    {"setp.$cmp.$bool.$any64",              kPairWith, scalar<setp_pair_with<U64>>, "int*3",    check<0>},
+    {"setp.$cmp.$bool{.ftz}.f16x2|bf16x2", kPairWith, scalar<setp_pair_with<U32>>, "half", check<0>},
+    {"setp.$cmp.$bool.$any64", kPairWith, scalar<setp_pair_with<U64>>, "int*3", check<0>},
 
-    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any16|$any32",       "T = S S",      scalar<set<U32>>,      "int*2", check_set},
-    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any64",              "T = S S",      scalar<set<U64>>,      "int*3", check_set},
-    {"set.$cmp{.ftz}.$i16|$i32|$half.$half",                 "T = S S",      scalar<set<U32>>,      "half",  check_set},
+    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any16|$any32", "T = S S", scalar<set<U32>>, "int*2", check_set},
+    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any64", "T = S S", scalar<set<U64>>, "int*3", check_set},
+    {"set.$cmp{.ftz}.$i16|$i32|$half.$half", "T = S S", scalar<set<U32>>, "half", check_set},
     {"set.$cmp.$bool{.ftz}.$i32|f32|f16|bf16.$any16|$any32", "T = S S pred", scalar<set_with<U32>>, "int*2", check_set},
-    {"set.$cmp.$bool{.ftz}.$i32|f32|f16|bf16.$any64",        "T = S S pred", scalar<set_with<U64>>, "int*3", check_set},
-    {"set.$cmp.$bool{.ftz}.$i16|$i32|$half.$half",           "T = S S pred", scalar<set_with<U32>>, "half",  check_set},
+    {"set.$cmp.$bool{.ftz}.$i32|f32|f16|bf16.$any64", "T = S S pred", scalar<set_with<U64>>, "int*3", check_set},
+    {"set.$cmp.$bool{.ftz}.$i16|$i32|$half.$half", "T = S S pred", scalar<set_with<U32>>, "half", check_set},
 
     {"testp.$class.f32", "pred = T", scalar<is_in_class<float>>,  "fp32", classes_of},
     {"testp.$class.f64", "pred = T", scalar<is_in_class<double>>, "fp64", classes_of},

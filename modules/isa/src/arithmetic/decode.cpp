@@ -12,8 +12,9 @@ namespace arithmetic {
 namespace {
 
 constexpr Family (*kFamilies[])() = {
-    approximate_forms, bit_field_forms, carry_forms, comparison_forms, conversion_forms,
-    floating_forms,    integer_forms,   logic_forms, move_forms,
+    approximate_forms, bit_field_forms, carry_forms,        comparison_forms,
+    conversion_forms,  floating_forms,  integer_forms,      logic_forms,
+    move_forms,        half_forms,      scalar_video_forms, simd_video_forms,
 };
 
 struct Row {

@@ -79,7 +79,9 @@ struct Bracket {
 inline Bracket bracket(double high, double low = 0) {
   const auto nearest = float(high);
   const double excess = std::copysign(1.0, high) * ((high - nearest) + low);  // NaN if infinite
-  return {to_bits(nearest), excess > 0 ? 1U : 0U, excess < 0 ? 1U : 0U};
+  const U32 inexact = std::fabs(excess) > 0 ? 1 : 0;
+  const auto within = U32(to_bits(excess) >> 63);
+  return {to_bits(nearest), inexact & ~within, inexact & within};
 }
 
 // Knuth's two-sum recovers what the addition rounded off.

@@ -105,6 +105,9 @@ struct Variants {
   static float nearest32(Float<Slots>... sources, Mode mode) {
     return finish(Op::host(flush(sources, mode)...), mode);
   }
+  static float flushed32(Float<Slots>... sources) {
+    return nearest32(sources..., Mode{Mode::kFtz});
+  }
   static float directed32(Float<Slots>... sources, Mode mode) {
     const Bracket result = Op::around(mode, flush(sources, mode)...);
     const U32 negative = result.bits >> 31;
@@ -132,8 +135,8 @@ using Quotient = Variants<Divide, void, void>;
 using Inverse = Variants<Reciprocal, void>;
 using SquareRoot = Variants<Root, void>;
 
-float absolute32(float a, Mode mode) { return std::fabs(flush(a, mode)); }
-float negate32(float a, Mode mode) { return -flush(a, mode); }
+float absolute32(float a, Mode mode) { return canonical(std::fabs(flush(a, mode))); }
+float negate32(float a, Mode mode) { return canonical(-flush(a, mode)); }
 double absolute64(double a) { return std::fabs(a); }
 double negate64(double a) { return -a; }
 template <typename T>
@@ -151,7 +154,7 @@ float modified_extreme32(float a, float b, Mode mode) {
 }
 template <bool Max>
 double extreme64(double a, double b) {
-  return propagate(extreme<Max>(a, b), a);
+  return propagate(extreme<Max>(a, b), b);
 }
 
 constexpr std::string_view kUnary = "T = T", kBinary = "T = T T", kTernary = "T = T T T";
@@ -167,63 +170,70 @@ constexpr std::string_view kRoot64 = "sfu &int*2 fp64*8 &int";
 // Before PTX 1.4, mad and the f64 forms of div, rcp and sqrt named no rounding.
 // clang-format off
 constexpr Form kForms[] = {
-    {"add{.rn}.f32",                  kBinary,  simd<Sum::plain32>,             "fp32"},
-    {"add{.rn}{.ftz}{.sat}.f32",      kBinary,  simd<Sum::nearest32>,           "fp32"},
-    {"add.rz|rm|rp{.ftz}{.sat}.f32",  kBinary,  simd<Sum::directed32>,          "fp32"},
-    {"add{.rn}.f64",                  kBinary,  simd<Sum::nearest64>,           "fp64"},
-    {"add.rz|rm|rp.f64",              kBinary,  scalar<Sum::directed64>,        "fp64"},
-    {"sub{.rn}.f32",                  kBinary,  simd<Difference::plain32>,      "fp32"},
-    {"sub{.rn}{.ftz}{.sat}.f32",      kBinary,  simd<Difference::nearest32>,    "fp32"},
-    {"sub.rz|rm|rp{.ftz}{.sat}.f32",  kBinary,  scalar<Difference::directed32>, "fp32"},
-    {"sub{.rn}.f64",                  kBinary,  simd<Difference::nearest64>,    "fp64"},
-    {"sub.rz|rm|rp.f64",              kBinary,  scalar<Difference::directed64>, "fp64"},
-    {"mul{.rn}.f32",                  kBinary,  simd<Product::plain32>,         "fp32"},
-    {"mul{.rn}{.ftz}{.sat}.f32",      kBinary,  simd<Product::nearest32>,       "fp32"},
-    {"mul.rz|rm|rp{.ftz}{.sat}.f32",  kBinary,  scalar<Product::directed32>,    "fp32"},
-    {"mul{.rn}.f64",                  kBinary,  simd<Product::nearest64>,       "fp64"},
-    {"mul.rz|rm|rp.f64",              kBinary,  scalar<Product::directed64>,    "fp64"},
+    {"add{.rn}.f32",                 kBinary, simd<Sum::plain32>,             "fp32"},
+    {"add{.rn}.ftz.f32",             kBinary, simd<Sum::flushed32>,           "fp32"},
+    {"add{.rn}{.ftz}.sat.f32",       kBinary, simd<Sum::nearest32>,           "fp32"},
+    {"add.rz|rm|rp{.ftz}{.sat}.f32", kBinary, simd<Sum::directed32>,          "fp32"},
+    {"add{.rn}.f64",                 kBinary, simd<Sum::nearest64>,           "fp64"},
+    {"add.rz|rm|rp.f64",             kBinary, scalar<Sum::directed64>,        "fp64"},
+    {"sub{.rn}.f32",                 kBinary, simd<Difference::plain32>,      "fp32"},
+    {"sub{.rn}.ftz.f32",             kBinary, simd<Difference::flushed32>,    "fp32"},
+    {"sub{.rn}{.ftz}.sat.f32",       kBinary, simd<Difference::nearest32>,    "fp32"},
+    {"sub.rz|rm|rp{.ftz}{.sat}.f32", kBinary, scalar<Difference::directed32>, "fp32"},
+    {"sub{.rn}.f64",                 kBinary, simd<Difference::nearest64>,    "fp64"},
+    {"sub.rz|rm|rp.f64",             kBinary, scalar<Difference::directed64>, "fp64"},
+    {"mul{.rn}.f32",                 kBinary, simd<Product::plain32>,         "fp32"},
+    {"mul{.rn}.ftz.f32",             kBinary, simd<Product::flushed32>,       "fp32"},
+    {"mul{.rn}{.ftz}.sat.f32",       kBinary, simd<Product::nearest32>,       "fp32"},
+    {"mul.rz|rm|rp{.ftz}{.sat}.f32", kBinary, scalar<Product::directed32>,    "fp32"},
+    {"mul{.rn}.f64",                 kBinary, simd<Product::nearest64>,       "fp64"},
+    {"mul.rz|rm|rp.f64",             kBinary, scalar<Product::directed64>,    "fp64"},
 
-    {"fma|mad.rn.f32",                   kTernary, simd<Fused::plain32>,        "fp32"},
-    {"fma|mad.rn{.ftz}{.sat}.f32",       kTernary, simd<Fused::nearest32>,      "fp32"},
-    {"fma|mad.rz|rm|rp{.ftz}{.sat}.f32", kTernary, simd<Fused::directed32>,     "fp32"},
-    {"fma|mad.rn.f64",                   kTernary, simd<Fused::nearest64>,      "fp64"},
-    {"fma|mad.rz|rm|rp.f64",             kTernary, scalar<Fused::directed64>,   "fp64"},
-    {"mad{.ftz}{.sat}.f32",              kTernary, simd<Fused::nearest32>,      "fp32"},
-    {"mad.f64",                          kTernary, simd<Fused::nearest64>,      "fp64"},
+    {"fma|mad.rn.f32",                   kTernary, simd<Fused::plain32>,      "fp32"},
+    {"fma|mad.rn.ftz.f32",               kTernary, simd<Fused::flushed32>,    "fp32"},
+    {"fma|mad.rn{.ftz}.sat.f32",         kTernary, simd<Fused::nearest32>,    "fp32"},
+    {"fma|mad.rz|rm|rp{.ftz}{.sat}.f32", kTernary, simd<Fused::directed32>,   "fp32"},
+    {"fma|mad.rn.f64",                   kTernary, simd<Fused::nearest64>,    "fp64"},
+    {"fma|mad.rz|rm|rp.f64",             kTernary, scalar<Fused::directed64>, "fp64"},
+    {"mad{.ftz}{.sat}.f32",              kTernary, simd<Fused::nearest32>,    "fp32"},
+    {"mad.f64",                          kTernary, simd<Fused::nearest64>,    "fp64"},
 
-    {"div.rn{.ftz}.f32",              kBinary,  simd<Quotient::nearest32>,      kDivide32},
-    {"div.full{.ftz}.f32",            kBinary,  simd<Quotient::nearest32>,      "fp32 &fp32 fp32 &fp32*3 sfu fp32"},
-    {"div.rz|rm|rp{.ftz}.f32",        kBinary,  scalar<Quotient::directed32>,   "int*12 sfu fp32*8 int*10"},
-    {"div{.rn}.f64",                  kBinary,  simd<Quotient::nearest64>,      kDivide64},
-    {"div.rz|rm|rp.f64",              kBinary,  scalar<Quotient::directed64>,   kDivide64},
-    {"rcp.rn{.ftz}.f32",              kUnary,   simd<Inverse::nearest32>,       kInvert32},
-    {"rcp.approx.ftz.f32",            kUnary,   simd<Inverse::nearest32>,       "sfu"},
-    {"rcp{.approx}.f32",              kUnary,   simd<Inverse::nearest32>,       "fp32 &fp32 fp32*2 sfu fp32"},
-    {"rcp.rz|rm|rp{.ftz}.f32",        kUnary,   scalar<Inverse::directed32>,    kInvert32},
-    {"rcp{.rn}.f64",                  kUnary,   simd<Inverse::nearest64>,       kInvert64},
-    {"rcp.rz|rm|rp.f64",              kUnary,   scalar<Inverse::directed64>,    kInvert64},
-    {"sqrt.rn{.ftz}.f32",             kUnary,   simd<SquareRoot::nearest32>,    kRoot32},
-    {"sqrt.approx.ftz.f32",           kUnary,   simd<SquareRoot::nearest32>,    "sfu"},
-    {"sqrt{.approx}.f32",             kUnary,   simd<SquareRoot::nearest32>,    "fp32*2 sfu fp32"},
-    {"sqrt.rz|rm|rp{.ftz}.f32",       kUnary,   scalar<SquareRoot::directed32>, kRoot32},
-    {"sqrt{.rn}.f64",                 kUnary,   simd<SquareRoot::nearest64>,    kRoot64},
-    {"sqrt.rz|rm|rp.f64",             kUnary,   scalar<SquareRoot::directed64>, kRoot64},
+    {"div.rn.f32", kBinary, simd<Quotient::plain32>, kDivide32},
+    {"div.rn.ftz.f32", kBinary, simd<Quotient::nearest32>, kDivide32},
+    {"div.full{.ftz}.f32", kBinary, simd<Quotient::nearest32>, "fp32 &fp32 fp32 &fp32*3 sfu fp32"},
+    {"div.rz|rm|rp{.ftz}.f32", kBinary, scalar<Quotient::directed32>, "int*12 sfu fp32*8 int*10"},
+    {"div{.rn}.f64", kBinary, simd<Quotient::nearest64>, kDivide64},
+    {"div.rz|rm|rp.f64", kBinary, scalar<Quotient::directed64>, kDivide64},
+    {"rcp.rn.f32", kUnary, simd<Inverse::plain32>, kInvert32},
+    {"rcp.rn.ftz.f32", kUnary, simd<Inverse::nearest32>, kInvert32},
+    {"rcp.approx.ftz.f32", kUnary, simd<Inverse::nearest32>, "sfu"},
+    {"rcp{.approx}.f32", kUnary, simd<Inverse::nearest32>, "fp32 &fp32 fp32*3 sfu fp32"},
+    {"rcp.rz|rm|rp{.ftz}.f32", kUnary, scalar<Inverse::directed32>, kInvert32},
+    {"rcp{.rn}.f64", kUnary, simd<Inverse::nearest64>, kInvert64},
+    {"rcp.rz|rm|rp.f64", kUnary, scalar<Inverse::directed64>, kInvert64},
+    {"sqrt.rn.f32", kUnary, simd<SquareRoot::plain32>, kRoot32},
+    {"sqrt.rn.ftz.f32", kUnary, simd<SquareRoot::nearest32>, kRoot32},
+    {"sqrt.approx.ftz.f32", kUnary, simd<SquareRoot::nearest32>, "sfu"},
+    {"sqrt{.approx}.f32", kUnary, simd<SquareRoot::nearest32>, "fp32*2 sfu fp32"},
+    {"sqrt.rz|rm|rp{.ftz}.f32", kUnary, scalar<SquareRoot::directed32>, kRoot32},
+    {"sqrt{.rn}.f64", kUnary, simd<SquareRoot::nearest64>, kRoot64},
+    {"sqrt.rz|rm|rp.f64", kUnary, scalar<SquareRoot::directed64>, kRoot64},
 
-    {"abs{.ftz}.f32",                 kUnary,   simd<absolute32>,               "fp32"},
-    {"abs.f64",                       kUnary,   simd<absolute64>,               "fp64"},
-    {"neg{.ftz}.f32",                 kUnary,   simd<negate32>,                 "fp32"},
-    {"neg.f64",                       kUnary,   simd<negate64>,                 "fp64"},
-    {"copysign.f32",                  kBinary,  simd<copy_sign<float>>,         "int"},
-    {"copysign.f64",                  kBinary,  simd<copy_sign<double>>,        "int"},
+    {"abs{.ftz}.f32", kUnary,  simd<absolute32>,        "fp32"},
+    {"abs.f64",       kUnary,  simd<absolute64>,        "fp64"},
+    {"neg{.ftz}.f32", kUnary,  simd<negate32>,          "fp32"},
+    {"neg.f64",       kUnary,  simd<negate64>,          "fp64"},
+    {"copysign.f32",  kBinary, simd<copy_sign<float>>,  "int"},
+    {"copysign.f64",  kBinary, simd<copy_sign<double>>, "int"},
 
-    {"min.f32",                         kBinary, simd<extreme32<false>>,          "fp32"},
-    {"min{.ftz}{.NaN}.f32",             kBinary, simd<modified_extreme32<false>>, "fp32"},
+    {"min.f32", kBinary, simd<extreme32<false>>, "fp32"},
+    {"min{.ftz}{.NaN}.f32", kBinary, simd<modified_extreme32<false>>, "fp32"},
     {"min{.ftz}{.NaN}.xorsign.abs.f32", kBinary, simd<modified_extreme32<false>>, "fp32"},
-    {"min.f64",                         kBinary, simd<extreme64<false>>,          "fp64 int &int*2"},
-    {"max.f32",                         kBinary, simd<extreme32<true>>,           "fp32"},
-    {"max{.ftz}{.NaN}.f32",             kBinary, simd<modified_extreme32<true>>,  "fp32"},
-    {"max{.ftz}{.NaN}.xorsign.abs.f32", kBinary, simd<modified_extreme32<true>>,  "fp32"},
-    {"max.f64",                         kBinary, simd<extreme64<true>>,           "fp64 int &int*2"},
+    {"min.f64", kBinary, simd<extreme64<false>>, "fp64 int &int int"},
+    {"max.f32", kBinary, simd<extreme32<true>>, "fp32"},
+    {"max{.ftz}{.NaN}.f32", kBinary, simd<modified_extreme32<true>>, "fp32"},
+    {"max{.ftz}{.NaN}.xorsign.abs.f32", kBinary, simd<modified_extreme32<true>>, "fp32"},
+    {"max.f64", kBinary, simd<extreme64<true>>, "fp64 int &int int"},
 };
 // clang-format on
 

@@ -64,8 +64,11 @@ Family carry_forms();
 Family comparison_forms();
 Family conversion_forms();
 Family floating_forms();
+Family half_forms();
 Family integer_forms();
 Family logic_forms();
 Family move_forms();
+Family scalar_video_forms();
+Family simd_video_forms();
 
 }  // namespace simtlm::isa::arithmetic

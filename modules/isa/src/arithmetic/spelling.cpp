@@ -13,6 +13,7 @@ constexpr std::pair<std::string_view, std::string_view> kClasses[] = {
     {"$order", "eq|ne|lt|le|gt|ge"},
     {"$cmp", "eq|ne|lt|le|gt|ge|lo|ls|hi|hs|equ|neu|ltu|leu|gtu|geu|num|nan"},
     {"$bool", "and|or|xor"},
+    {"$op2", "add|min|max"},
     {"$i16", "u16|s16"},
     {"$i32", "u32|s32"},
     {"$i64", "u64|s64"},

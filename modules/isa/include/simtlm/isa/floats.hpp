@@ -54,10 +54,10 @@ inline std::uint32_t float_to_bf16(float value) {
 // A tf32 is a float whose low 13 bits are ignored.
 inline float tf32_to_float(std::uint32_t bits) { return bit_cast<float>(bits & 0xFFFFE000); }
 
-// To nearest, ties away from zero, as cvt.rna does.
+// To nearest, ties away from zero, as cvt.rna does. A NaN just loses its low bits.
 inline std::uint32_t float_to_tf32(float value) {
   const auto bits = bit_cast<std::uint32_t>(value);
-  return ((bits & ~kSign32) > kInfinity32 ? kNan32 : bits + 0x1000) & 0xFFFFE000;
+  return ((bits & ~kSign32) < kInfinity32 ? bits + 0x1000 : bits) & 0xFFFFE000;
 }
 
 }  // namespace simtlm::isa
