@@ -5,10 +5,11 @@
 #include "../check.cuh"
 
 // X(expression, the largest error in ulps that the CUDA programming guide lists)
+// clang-format off
 #define CASES(X)                                                                       \
-  X(sin(x), 2)                                                                         \
-  X(cos(x), 2) X(tan(x), 2) X(atan2(x, y), 2) X(exp(x), 1) X(expm1(x), 1) X(log(x), 1) \
-      X(pow(x, y), 2) X(cbrt(x), 1) X(erf(x), 2) X(lgamma(fabs(x)), 4) X(fmod(y, x), 0)
+  X(sin(x), 2) X(cos(x), 2) X(tan(x), 2) X(atan2(x, y), 2) X(exp(x), 1) X(expm1(x), 1) \
+  X(log(x), 1) X(pow(x, y), 2) X(cbrt(x), 1) X(erf(x), 2) X(lgamma(fabs(x)), 4) X(fmod(y, x), 0)
+// clang-format on
 
 #define COUNT(expression, ulps) +1
 constexpr int kCases = CASES(COUNT);

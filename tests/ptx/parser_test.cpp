@@ -30,7 +30,7 @@ std::string show(const Module& module, const Function& function, const Operand& 
     }
     return text;
   };
-  const std::string number = std::to_string(static_cast<std::int64_t>(operand.bits));
+  std::string number = std::to_string(static_cast<std::int64_t>(operand.bits));
   const std::string offset = operand.bits != 0 ? "+" + number : "";
   const std::uint32_t index = operand.symbol.index;
   // clang-format off
