@@ -15,21 +15,32 @@ namespace simtlm::testing {
 using Settings = std::map<std::string, std::string>;
 using Widths = std::map<std::string, unsigned>;
 
-// Every block runs on one 1 GHz clock, so cycle n is at n nanoseconds.
+// Which of how many like blocks this is, and its clock if that is not the bench's.
+struct Instance {
+  unsigned index = 0;
+  unsigned count = 1;
+  const engine::Clock* clock = nullptr;
+};
+
+// Blocks run on one 1 GHz clock, so cycle n is at n nanoseconds. Several benches can run side by
+// side, if all their engines are sealed before the first run().
 class Bench {
  public:
-  explicit Bench(const engine::EngineOptions& options = {}) : engine("engine", options) {}
+  explicit Bench(const engine::EngineOptions& options = {})
+      : engine(sc_core::sc_gen_unique_name("engine"), options) {}
 
   // A block of a registered type. Its counters are named after the type.
   engine::Block& add(const std::string& type_name, const Settings& settings = {},
-                     const Widths& widths = {}) {
+                     const Widths& widths = {}, const Instance& instance = {}) {
     const engine::BlockType& type = *registry.find(type_name);
     engine::Parameters parameters(type.parameters, registry, type_name, {});
     for (const auto& [name, value] : settings) parameters.set(name, value, {});
     parameters.require_complete();
-    if (type.check != nullptr) type.check(parameters, 1);
-    const engine::BlockContext context{engine,    registry, type, parameters, clock,
-                                       type_name, 0,        1,    widths};
+    if (type.check != nullptr) type.check(parameters, instance.count);
+    const engine::Clock& own_clock = instance.clock != nullptr ? *instance.clock : clock;
+    const engine::BlockContext context{engine,         registry,       type,
+                                       parameters,     own_clock,      type_name,
+                                       instance.index, instance.count, widths};
     return *blocks_.emplace_back(type.make(next_name().c_str(), context));
   }
 
@@ -58,7 +69,9 @@ class Bench {
   engine::Clock& clock = engine.add_clock(1'000'000'000);
 
  private:
-  std::string next_name() const { return "block" + std::to_string(blocks_.size()); }
+  std::string next_name() const {
+    return std::string(engine.name()) + "_block" + std::to_string(blocks_.size());
+  }
 
   engine::BlockType probe_type_;
   std::vector<std::unique_ptr<engine::Block>> blocks_;
