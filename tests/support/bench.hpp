@@ -61,7 +61,7 @@ class Bench {
   // Runs until no event is left. It may be called again.
   void run() {
     if (engine.partition_count() == 0) engine.seal();
-    sc_core::sc_start();
+    engine.run();
   }
 
   engine::Registry registry;

@@ -58,7 +58,12 @@ void Engine::seal() {
 
 void Engine::at(Time time, std::function<void()> action) {
   control_points_.emplace(ControlKey{time, 0}, std::move(action));
-  if (!advancing_ && sc_core::sc_start_of_simulation_invoked()) wake_at(now_);
+  if (!advancing_) wake_at(now_);
+}
+
+void Engine::run() {
+  wake_at(now_);
+  sc_core::sc_start();
 }
 
 bool Engine::has_events() const { return runner_->next_time() != kNever; }
@@ -68,39 +73,40 @@ Time Engine::next_control_time() const {
 }
 
 // One step: the control points of one time, or one window.
-void Engine::advance() {
-  advancing_ = true;
+void Engine::step() {
   const Time control = next_control_time();
   const Time event = runner_->next_time();
-  if (control != kNever && control <= event) {
-    run_control_points();
-  } else if (event != kNever) {
-    runner_->run(std::min(control, event + std::min(lookahead_, options_.window)));
+  if (std::min(control, event) == kNever) return;
+  if (deadline_.time <= std::min(control, event)) {
+    stand_still_at(deadline_.time);
+    std::exchange(deadline_, {kNever, {}}).action();
+  } else if (control <= event) {
+    stand_still_at(control);
+    while (next_control_time() == now_) control_points_.extract(control_points_.begin()).mapped()();
+  } else {
+    runner_->run(
+        std::min({control, deadline_.time, event + std::min(lookahead_, options_.window)}));
     if (on_window_) on_window_(event);
   }
   collect_requests();
+}
 
+void Engine::advance() {
+  advancing_ = true;
+  step();
   Time next = std::min(next_control_time(), runner_->next_time());
   if (next == kNever) {
     // The last event's time is the same for every window length; the last window's end is not.
     Time last = now_;
     for (const Partition& partition : partitions_) last = std::max(last, partition.now_);
-    set_time(last);
+    stand_still_at(last);
     if (on_idle_ && !pausing_) on_idle_();
     next = std::min(next_control_time(), runner_->next_time());
   }
   // While paused, the owner may add work for the present, so SystemC's time must not run ahead.
-  if (next != kNever) wake_at(pausing_ ? now_ : next);
+  if (next != kNever) wake_at(pausing_ ? now_ : std::min(next, deadline_.time));
   if (std::exchange(pausing_, false)) sc_core::sc_pause();
   advancing_ = false;
-}
-
-void Engine::run_control_points() {
-  runner_->deliver_mail();
-  set_time(next_control_time());
-  while (next_control_time() == now_) {
-    control_points_.extract(control_points_.begin()).mapped()();
-  }
 }
 
 void Engine::collect_requests() {
@@ -113,12 +119,14 @@ void Engine::collect_requests() {
   }
 }
 
-void Engine::set_time(Time time) {
+void Engine::stand_still_at(Time time) {
+  runner_->deliver_mail();
   now_ = time;
   for (Partition& partition : partitions_) partition.now_ = time;
 }
 
 void Engine::wake_at(Time time) {
+  if (!sc_core::sc_start_of_simulation_invoked()) return;  // every method runs once at the start
   const sc_core::sc_time due(double(time), sc_core::SC_PS);
   const sc_core::sc_time& present = sc_core::sc_time_stamp();
   wake_.notify(due > present ? due - present : sc_core::SC_ZERO_TIME);
@@ -132,6 +140,7 @@ void Engine::restart_phases() {
 void Engine::reset() {
   for (Partition& partition : partitions_) partition.clear();
   control_points_.clear();
+  set_deadline(kNever);
   for (Block* block : blocks_) {
     for (auto& [name, ports] : block->ports_) {
       for (Port* port : ports) {
@@ -140,6 +149,12 @@ void Engine::reset() {
       }
     }
     block->reset();
+  }
+}
+
+void Engine::clear_counts(LaunchSlot launch) {
+  for (Stage& stage : stages_) {
+    std::fill_n(stage.counts_.begin() + launch * stage.counters_, stage.counters_, 0);
   }
 }
 

@@ -48,6 +48,13 @@ class Engine : public sc_core::sc_module {
   // Runs `action` while all partitions stand still, before the events of that time. Actions of one
   // time run in the order in which they were added, and those that stages request come last.
   void at(Time time, std::function<void()> action);
+  // A control point that happens only if something else is due at or after it, so that it does not
+  // hide a deadlock. There is one at most; kNever removes it.
+  void set_deadline(Time time, std::function<void()> action = {}) {
+    deadline_ = {time, std::move(action)};
+  }
+  // For an owner that has SystemC to itself: runs it until a pause, or until nothing is left.
+  void run();
   // Makes sc_start return after the control points of the present time.
   void pause() { pausing_ = true; }
   // Called when no event is left, which is a deadlock if work is unfinished.
@@ -58,6 +65,7 @@ class Engine : public sc_core::sc_module {
 
   void restart_phases();  // of clocks, refresh and arbiters; only when there are no events
   void reset();           // forgets events, control points and everything in flight
+  void clear_counts(LaunchSlot launch);
   Counts take_counts(LaunchSlot launch);
   std::vector<std::string> describe_waits() const;
 
@@ -69,9 +77,9 @@ class Engine : public sc_core::sc_module {
   using ControlKey = std::pair<Time, std::size_t>;  // then 0, or 1 + the requesting partition
 
   void advance();
-  void run_control_points();
+  void step();
   void collect_requests();
-  void set_time(Time time);
+  void stand_still_at(Time time);
   Time next_control_time() const;
   void wake_at(Time time);
 
@@ -86,6 +94,7 @@ class Engine : public sc_core::sc_module {
   Time lookahead_ = kMicrosecond;
 
   std::multimap<ControlKey, std::function<void()>> control_points_;
+  ControlPoint deadline_{kNever, {}};
   std::function<void()> on_idle_;
   std::function<void(Time)> on_window_;
   sc_core::sc_event wake_;

@@ -7,13 +7,10 @@
 #include <tlm>
 
 #include "simtlm/base/atomic_function.hpp"
+#include "simtlm/engine/line.hpp"
 #include "simtlm/engine/port.hpp"
 
 namespace simtlm::engine {
-
-constexpr unsigned kSectorBytes = 32;
-constexpr unsigned kLineSectors = 4;
-constexpr unsigned kLineBytes = kSectorBytes * kLineSectors;
 
 // The lanes of one warp's atomic that fall in one line. The home performs them in lane order.
 struct AtomicLanes {

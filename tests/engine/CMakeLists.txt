@@ -1,0 +1,1 @@
+simtlm_test(engine SYSTEMC simtlm::engine)
