@@ -1,0 +1,1 @@
+simtlm_module(sm PUBLIC simtlm::engine simtlm::isa)

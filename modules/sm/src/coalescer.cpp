@@ -1,0 +1,82 @@
+#include "simtlm/sm/coalescer.hpp"
+
+#include <algorithm>
+
+#include "simtlm/base/bits.hpp"
+#include "simtlm/engine/line.hpp"
+
+namespace simtlm::sm {
+namespace {
+
+using engine::kLineBytes;
+using engine::kSectorBytes;
+
+// Gathers lanes whose addresses agree outside `inner_bits`.
+template <typename Address>
+unsigned group(isa::LaneMask lanes, std::uint64_t inner_bits, isa::Lanes<LineRequest>& lines,
+               Address address_of) {
+  unsigned count = 0;
+  std::uint64_t seen = 0;  // a one-word filter, which spares scattered lanes most of the search
+  for (const unsigned lane : SetBits(lanes)) {
+    const std::uint64_t address = address_of(lane);
+    const std::uint64_t key = address & ~inner_bits;
+    const std::uint64_t mark = bit(key * 0x9E3779B97F4A7C15U >> 58);
+    unsigned place = (seen & mark) != 0 ? count : 0;
+    while (place != 0 && lines[place - 1].line != key) --place;
+    if (place == 0) {
+      lines[count] = {key, 0, 0, false};
+      place = ++count;
+      seen |= mark;
+    }
+    lines[place - 1].lanes |= bit(lane);
+    lines[place - 1].sectors |= bit(address % kLineBytes / kSectorBytes);
+  }
+  return count;
+}
+
+bool is_dense(const isa::GlobalAccess& access) {
+  std::uint64_t expected = access.address[0];
+  std::uint64_t differences = 0;
+  for (const std::uint64_t address : access.address) {
+    differences |= address ^ expected;
+    expected += access.bytes;
+  }
+  return differences == 0;
+}
+
+unsigned split_dense(const isa::GlobalAccess& access, isa::Lanes<LineRequest>& lines) {
+  const unsigned shift = lowest_bit(access.bytes);
+  unsigned count = 0;
+  for (unsigned lane = 0; lane < isa::kWarpSize;) {
+    const unsigned offset = access.address[lane] % kLineBytes;
+    const unsigned lanes = std::min((kLineBytes - offset) >> shift, isa::kWarpSize - lane);
+    const unsigned last_sector = (offset + (lanes << shift) - 1) / kSectorBytes;
+    lines[count++] = {access.address[lane] - offset, isa::LaneMask((bit(lanes) - 1) << lane),
+                      std::uint8_t(bit(last_sector + 1) - bit(offset / kSectorBytes)), true};
+    lane += lanes;
+  }
+  return count;
+}
+
+}  // namespace
+
+unsigned coalesce(const isa::GlobalAccess& access, isa::Lanes<LineRequest>& lines) {
+  if (access.lanes == isa::kAllLanes && is_dense(access)) return split_dense(access, lines);
+  return group(access.lanes, kLineBytes - 1, lines,
+               [&](unsigned lane) { return access.address[lane]; });
+}
+
+unsigned coalesce_local(const isa::OnChipAccess& access, isa::Lanes<LineRequest>& lines) {
+  return group(access.lanes, kLineBytes - 1, lines, [&](unsigned lane) {
+    return std::uint64_t{access.address[lane]} / 4 * kLineBytes + lane * 4;
+  });
+}
+
+unsigned serialise_constant(const isa::OnChipAccess& access, isa::Lanes<LineRequest>& lines) {
+  const unsigned count =
+      group(access.lanes, 0, lines, [&](unsigned lane) { return access.address[lane]; });
+  for (unsigned i = 0; i < count; ++i) lines[i].line -= lines[i].line % kLineBytes;
+  return count;
+}
+
+}  // namespace simtlm::sm

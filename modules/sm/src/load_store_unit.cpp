@@ -1,0 +1,217 @@
+#include "load_store_unit.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "line_data.hpp"
+#include "simtlm/base/bits.hpp"
+
+namespace simtlm::sm {
+namespace {
+
+using engine::kLineBytes;
+using engine::MemoryPayload;
+using isa::AccessKind;
+namespace effect = isa::effect;
+
+// One cycle to form the addresses, and one to write the registers.
+constexpr Cycle kAddressCycles = 1;
+constexpr Cycle kWriteBackCycles = 1;
+
+// In the order of isa::AccessKind.
+constexpr std::array<MemoryPayload::Kind, 4> kRequestKinds = {
+    MemoryPayload::Kind::read, MemoryPayload::Kind::write, MemoryPayload::Kind::atomic,
+    MemoryPayload::Kind::reduction};
+
+bool returns_values(AccessKind kind) {
+  return kind == AccessKind::load || kind == AccessKind::atomic;
+}
+
+}  // namespace
+
+LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
+                             const engine::BlockContext& context, Listener& listener)
+    : stage_(stage),
+      clock_(context.clock),
+      listener_(listener),
+      line_cycles_(context.parameters.number("load_store.line_cycles")),
+      queue_depth_(context.parameters.number("load_store.queue")),
+      shares_(context.widths.at("issue")),
+      spare_(&accesses_.take()),
+      shared_(block, stage, "shared_memory", {}),
+      data_(block, stage, "data", *this),
+      constants_(block, stage, "constants", *this) {}
+
+void LoadStoreUnit::execute(WarpContext& warp, const isa::MicroOp& op, isa::Effects effects,
+                            const isa::Step& step) {
+  Cycle done = step.cycle;
+  if ((effects & (effect::kShared | effect::kExchange)) != 0) {
+    done = use_shared_memory(warp, (effects & effect::kShared) != 0 ? &step.shared : nullptr, done);
+    warp.scoreboard.write(op, Wait(done, Stall::shared));
+  }
+  if ((effects & (effect::kGlobal | effect::kLocal | effect::kConstant)) == 0) return;
+
+  Access& access = *std::exchange(spare_, &accesses_.take());
+  access.is_global = (effects & effect::kGlobal) != 0;
+  const bool loads = access.is_global ? returns_values(access.global.kind) : op.writes != 0;
+  access.waiter = loads ? &warp : nullptr;
+  access.op = &op;
+  access.done = done;
+  access.unanswered = 1;  // so that hits cannot finish it before all its lines are sent
+  access.unsent = 0;
+  access.scheduler = warp.scheduler;
+  access.launch = warp.launch;
+  access.queued = false;
+  if (loads) {
+    ++warp.pending_loads;
+    warp.scoreboard.write(op, Wait(kNever, Stall::memory));
+  }
+  if (access.is_global) send_global(access, warp);
+  if ((effects & effect::kLocal) != 0) send_local(access, warp, step.local);
+  if ((effects & effect::kConstant) != 0) send_constant(access, warp, step.constant);
+  access.queued = access.unsent != 0;
+  shares_[warp.scheduler].queued += access.queued ? 1 : 0;
+  if (--access.unanswered == 0) finish(access);
+}
+
+Cycle LoadStoreUnit::free_for(unsigned scheduler) const {
+  // Requests are stamped with their turn in the pipeline, so a backlog is a time ahead. A place in
+  // the queue is worth the time that a 128-bit access of a whole warp takes.
+  const Share& share = shares_[scheduler];
+  const Cycle backlog = queue_depth_ * 4 * line_cycles_;
+  if (share.queued >= queue_depth_) return kNever;
+  return share.drained > backlog ? share.drained - backlog : 0;
+}
+
+Cycle LoadStoreUnit::use_shared_memory(const WarpContext& warp, const isa::OnChipAccess* access,
+                                       Cycle now) {
+  SharedPayload payload{access, warp.launch, std::max(now, pipeline_free_)};
+  shared_.send(payload);
+  shares_[warp.scheduler].drained = pipeline_free_ = payload.banks_free;
+  return payload.done;
+}
+
+void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
+  isa::GlobalAccess& global = access.global;
+  access.ticket = log_.begin();
+  if (global.kind != AccessKind::load) ++stores_[warp.launch];
+  isa::Lanes<LineRequest> lines;
+  const unsigned count = coalesce(global, lines);
+  access.dense = count != 0 && lines[0].dense;
+  const isa::Allocation* allocation = nullptr;
+  for (unsigned i = 0; i < count; ++i) {
+    const LineRequest& line = lines[i];
+    const std::uint64_t touched = global.address[lowest_bit(line.lanes)];
+    if (allocation == nullptr || !allocation->holds(touched, 1)) {
+      allocation = warp.grid->launch->memory().find(touched);
+    }
+    const auto offset = std::int64_t(line.line - allocation->address);
+    MemoryPayload& request = data_.make(kRequestKinds[unsigned(global.kind)],
+                                        allocation->physical + offset, line.sectors, warp.launch);
+    request.home = allocation->host + offset;
+    request.tag = line.lanes;
+    if (global.caching == isa::GlobalAccess::Caching::home_only) {
+      request.caching = MemoryPayload::Caching::home_only;
+    }
+    if (global.kind == AccessKind::store) pack_store(global, line, request);
+    if (global.kind >= AccessKind::atomic) pack_atomic(global, line, request);
+    send(data_, request, access);
+  }
+}
+
+void LoadStoreUnit::send_local(Access& access, const WarpContext& warp,
+                               const isa::OnChipAccess& local) {
+  const std::uint64_t words = ceil_div(warp.grid->launch->program().local_bytes, 4);
+  const std::uint64_t base = warp.grid->local_address + warp.number * words * kLineBytes;
+  const auto kind =
+      local.kind == AccessKind::load ? MemoryPayload::Kind::read : MemoryPayload::Kind::write;
+  isa::Lanes<LineRequest> lines;
+  const unsigned count = coalesce_local(local, lines);
+  for (unsigned i = 0; i < count; ++i) {
+    for (unsigned word = 0; word < ceil_div(local.bytes, 4); ++word) {
+      MemoryPayload& request =
+          data_.make(kind, base + lines[i].line + word * kLineBytes, lines[i].sectors, warp.launch);
+      request.caching = MemoryPayload::Caching::write_back;
+      for (unsigned sector = 0; sector < engine::kLineSectors; ++sector) {
+        request.written[sector] = (lines[i].sectors & bit(sector)) != 0 ? ~0U : 0;
+      }
+      send(data_, request, access);
+    }
+  }
+}
+
+void LoadStoreUnit::send_constant(Access& access, const WarpContext& warp,
+                                  const isa::OnChipAccess& constant) {
+  isa::Lanes<LineRequest> lines;
+  const unsigned count = serialise_constant(constant, lines);
+  for (unsigned i = 0; i < count; ++i) {
+    send(constants_,
+         constants_.make(MemoryPayload::Kind::read, warp.grid->constant_address + lines[i].line,
+                         lines[i].sectors, warp.launch),
+         access);
+  }
+}
+
+void LoadStoreUnit::send(RequestQueue& queue, MemoryPayload& request, Access& access) {
+  request.request = &access;
+  ++access.unanswered;
+  ++access.unsent;
+  queue.send(request);
+}
+
+void LoadStoreUnit::invalidate(RequestQueue& queue, engine::LaunchSlot launch) {
+  queue.send(queue.make(MemoryPayload::Kind::invalidate, 0, 0, launch));
+}
+
+Time LoadStoreUnit::depart(MemoryPayload& request) {
+  const Cycle turn = std::max(clock_.cycle_at(stage_.now()), pipeline_free_);
+  pipeline_free_ = turn + line_cycles_;
+  if (auto* access = static_cast<Access*>(request.request)) {
+    Share& share = shares_[access->scheduler];
+    share.drained = pipeline_free_;
+    if (--access->unsent == 0 && access->queued && share.queued-- == queue_depth_) {
+      listener_.queue_has_room(access->scheduler);
+    }
+  }
+  return clock_.time_of(turn + kAddressCycles);
+}
+
+void LoadStoreUnit::arrive(const MemoryPayload& response) {
+  auto* access = static_cast<Access*>(response.request);
+  if (access == nullptr) return;
+  if (response.kind == MemoryPayload::Kind::read && response.home != nullptr) {
+    unpack_load(response, response.tag, access->dense, access->global);
+  }
+  access->done = std::max(access->done, clock_.cycle_at(response.time) + kWriteBackCycles);
+  if (--access->unanswered == 0) finish(*access);
+}
+
+void LoadStoreUnit::finish(Access& access) {
+  if (WarpContext* warp = access.waiter) {
+    if (access.is_global) warp->warp->complete(access.global);
+    warp->scoreboard.write(*access.op, Wait(access.done, Stall::memory));
+    warp->loads_done = std::max(warp->loads_done, access.done);
+    --warp->pending_loads;
+    listener_.load_done(*warp);
+  }
+  if (access.is_global) {
+    log_.finish(access.ticket);
+    latest_response_ = std::max(latest_response_, access.done);
+    if (access.global.kind != AccessKind::load) --stores_[access.launch];
+    listener_.global_access_done(access.launch);
+  }
+  accesses_.give_back(access);
+}
+
+void LoadStoreUnit::reset() {
+  pipeline_free_ = latest_response_ = 0;
+  std::fill(shares_.begin(), shares_.end(), Share());
+  accesses_.reclaim_all();
+  spare_ = &accesses_.take();
+  log_ = {};
+  stores_ = {};
+  data_.reset();
+  constants_.reset();
+}
+
+}  // namespace simtlm::sm

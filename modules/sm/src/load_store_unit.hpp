@@ -1,0 +1,100 @@
+// Turns warps' memory operations into requests, and their responses into register writes.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "access_log.hpp"
+#include "request_queue.hpp"
+#include "simtlm/sm/coalescer.hpp"
+#include "simtlm/sm/shared_payload.hpp"
+#include "warp_context.hpp"
+
+namespace simtlm::sm {
+
+class LoadStoreUnit final : RequestQueue::Client {
+ public:
+  // These may be called from within execute().
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    virtual void load_done(WarpContext& warp) = 0;
+    virtual void global_access_done(engine::LaunchSlot launch) = 0;
+    virtual void queue_has_room(unsigned scheduler) = 0;
+  };
+
+  static constexpr isa::Effects kEffects = isa::effect::kShared | isa::effect::kExchange |
+                                           isa::effect::kLocal | isa::effect::kConstant |
+                                           isa::effect::kGlobal;
+
+  LoadStoreUnit(engine::Block& block, engine::Stage& stage, const engine::BlockContext& context,
+                Listener& listener);
+
+  // Where a warp is to describe its next global access.
+  isa::GlobalAccess* next_access() { return &spare_->global; }
+
+  // Times what the operation did, and marks its results in the warp's scoreboard.
+  void execute(WarpContext& warp, const isa::MicroOp& op, isa::Effects effects,
+               const isa::Step& step);
+  // When the scheduler may issue another memory operation; kNever until queue_has_room.
+  Cycle free_for(unsigned scheduler) const;
+
+  void invalidate_l1(engine::LaunchSlot launch) { invalidate(data_, launch); }
+  void invalidate_constants(engine::LaunchSlot launch) { invalidate(constants_, launch); }
+
+  const AccessLog& log() const { return log_; }
+  Cycle latest_response() const { return latest_response_; }
+  bool has_stores(engine::LaunchSlot launch) const { return stores_[launch] != 0; }
+  std::size_t unanswered() const { return data_.unanswered() + constants_.unanswered(); }
+  void reset();
+
+ private:
+  // One warp instruction, until its last response.
+  struct Access {
+    WarpContext* waiter;  // null unless it loads
+    const isa::MicroOp* op;
+    Cycle done;
+    std::uint64_t ticket;
+    unsigned unanswered;
+    unsigned unsent;
+    unsigned scheduler;
+    engine::LaunchSlot launch;
+    bool is_global;
+    bool dense;
+    bool queued;  // it counts against its scheduler's share of the queue
+    isa::GlobalAccess global;
+  };
+
+  struct Share {
+    unsigned queued = 0;  // accesses that wait for a full cache
+    Cycle drained = 0;    // when its latest operation leaves the pipeline
+  };
+
+  Cycle use_shared_memory(const WarpContext& warp, const isa::OnChipAccess* access, Cycle now);
+  void send_global(Access& access, const WarpContext& warp);
+  void send_local(Access& access, const WarpContext& warp, const isa::OnChipAccess& local);
+  void send_constant(Access& access, const WarpContext& warp, const isa::OnChipAccess& constant);
+  static void send(RequestQueue& queue, engine::MemoryPayload& request, Access& access);
+  static void invalidate(RequestQueue& queue, engine::LaunchSlot launch);
+  Time depart(engine::MemoryPayload& request) override;
+  void arrive(const engine::MemoryPayload& response) override;
+  void finish(Access& access);
+
+  engine::Stage& stage_;
+  const engine::Clock& clock_;
+  Listener& listener_;
+  Cycle line_cycles_;
+  unsigned queue_depth_;
+  Cycle pipeline_free_ = 0;  // shared memory and the caches take turns in it
+  Cycle latest_response_ = 0;
+  std::vector<Share> shares_;  // by scheduler
+  engine::Pool<Access> accesses_;
+  Access* spare_;
+  AccessLog log_;
+  std::array<unsigned, engine::kLaunchSlots> stores_{};
+  engine::Initiator<SharedPayload> shared_;
+  RequestQueue data_;
+  RequestQueue constants_;
+};
+
+}  // namespace simtlm::sm

@@ -1,0 +1,35 @@
+#include "request_queue.hpp"
+
+namespace simtlm::sm {
+
+RequestQueue::RequestQueue(engine::Block& block, engine::Stage& stage, const std::string& port,
+                           Client& client)
+    : client_(client),
+      drain_(stage,
+             [this] {
+               while (!waiting_.empty() && port_.ready()) transmit(*waiting_.pop());
+             }),
+      port_(
+          block, stage, port,
+          [this](engine::MemoryPayload& response) {
+            receive(response);
+            return engine::Reply::accepted;
+          },
+          [this, &stage] { drain_.wake_at(stage.now()); }) {}
+
+void RequestQueue::transmit(engine::MemoryPayload& request) {
+  request.time = client_.depart(request);
+  if (port_.send(request)) receive(request);
+}
+
+void RequestQueue::receive(engine::MemoryPayload& response) {
+  client_.arrive(response);
+  pool_.give_back(response);
+}
+
+void RequestQueue::reset() {
+  waiting_.clear();
+  pool_.reclaim_all();
+}
+
+}  // namespace simtlm::sm

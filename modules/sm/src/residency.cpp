@@ -1,0 +1,63 @@
+#include "residency.hpp"
+
+#include <algorithm>
+
+namespace simtlm::sm {
+
+Residency::Residency(unsigned sm_id, unsigned warps, unsigned schedulers)
+    : sm_id_(sm_id), slots_each_(ceil_div(warps, schedulers)), slots_(schedulers) {}
+
+ResidentBlock& Residency::admit(const Grid& grid, std::uint64_t index, Cycle now) {
+  warps_.resize(slots_each_ * slots_.size());  // not before, so that an unused SM costs nothing
+  ResidentBlock& block = blocks_.take();
+  block.threads.start(*grid.launch, index, sm_id_);
+  block.live_warps = block.threads.warp_count();
+  block.warps.resize(block.live_warps);
+  for (unsigned i = 0; i < block.live_warps; ++i) {
+    WarpContext& warp = take_slot();
+    warp.warp = &block.threads.warp(i);
+    warp.scoreboard.clear(grid.launch->program().scoreboard_size);
+    warp.earliest = Wait(now + 1, Stall::fetch);
+    warp.fetched_line = WarpContext::kNoLine;
+    warp.launch = grid.slot;
+    warp.grid = &grid;
+    warp.block = &block;
+    warp.started = now;
+    block.warps[i] = &warp;
+  }
+  return block;
+}
+
+WarpContext& Residency::take_slot() {
+  const auto emptiest =
+      std::min_element(slots_.begin(), slots_.end(),
+                       [](const Slots& a, const Slots& b) { return a.count < b.count; });
+  const unsigned scheduler = emptiest - slots_.begin();
+  const unsigned slot = lowest_bit(~emptiest->taken);
+  emptiest->taken |= bit(slot);
+  ++emptiest->count;
+  WarpContext& context = warp(scheduler, slot);
+  context.scheduler = scheduler;
+  context.slot = slot;
+  context.number = sm_id_ * warps_.size() + (&context - warps_.data());
+  return context;
+}
+
+bool Residency::retire(WarpContext& warp) {
+  Slots& slots = slots_[warp.scheduler];
+  slots.taken &= ~bit(warp.slot);
+  --slots.count;
+  warp.warp = nullptr;
+  warp.parked = false;
+  if (--warp.block->live_warps != 0) return false;
+  blocks_.give_back(*warp.block);
+  return true;
+}
+
+void Residency::clear() {
+  std::fill(slots_.begin(), slots_.end(), Slots());
+  warps_.clear();
+  blocks_.reclaim_all();
+}
+
+}  // namespace simtlm::sm

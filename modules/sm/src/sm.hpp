@@ -1,0 +1,81 @@
+// The streaming multiprocessor. Its schedulers say which warp issues; it executes the operation,
+// and tells them when that warp is ready again.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "execution_units.hpp"
+#include "fetch_unit.hpp"
+#include "load_store_unit.hpp"
+#include "residency.hpp"
+
+namespace simtlm::sm {
+
+class Sm final : public engine::Block, LoadStoreUnit::Listener {
+ public:
+  enum Counter : unsigned {
+    kPtxWarpInstructions,
+    kPtxThreadInstructions,
+    kWarpInstructions,
+    kThreadInstructions,
+    kResidentWarpCycles,
+    kActiveCycles,
+    kBusyLaneCycles,  // one for each unit
+  };
+
+  Sm(const sc_core::sc_module_name& name, const engine::BlockContext& context);
+
+  void reset() override;
+  std::string describe_wait() const override;
+
+ private:
+  // What the SM holds of one kernel.
+  struct Tenant {
+    const Grid* grid = nullptr;
+    std::uint64_t serial = 0;
+    unsigned blocks = 0;
+    Cycle since = 0;
+    bool owes_stores_done = false;
+  };
+
+  // Issue.
+  void issue(unsigned scheduler, IssuePayload& payload);
+  void apply(WarpContext& warp, const isa::MicroOp& op, isa::Effects effects);
+  void release_from_barrier(const ResidentBlock& block, std::uint32_t warps);
+  void assess(WarpContext& warp, Cycle now, IssuePayload& verdict);
+  void assess_waiting(WarpContext& warp, Cycle now, IssuePayload& verdict);
+  bool pass_fence(WarpContext& warp);
+
+  // News for the schedulers.
+  void wake(WarpContext& warp);
+  void tell_schedulers();
+  void tell(WarpContext& warp, IssuePayload::Kind kind, Cycle now);
+  void load_done(WarpContext& warp) override { wake(warp); }
+  void global_access_done(engine::LaunchSlot launch) override;
+  void queue_has_room(unsigned scheduler) override;
+
+  // Blocks.
+  void obey(const DispatchPayload& order);
+  void start_block(const Grid& grid, std::uint64_t index);
+  void retire(WarpContext& warp, Cycle now);
+  void report(DispatchPayload::Kind kind, const Grid* grid, WarpContext* warp = nullptr);
+
+  Cycle barrier_latency_;
+  Cycle fence_latency_;
+  ExecutionUnits units_;
+  Residency residency_;
+  isa::Step step_;
+  std::vector<WarpContext*> woken_;
+  std::vector<WarpContext*> at_release_;  // in the order of their tickets
+  std::vector<unsigned> unthrottled_;     // schedulers
+  std::array<Tenant, engine::kLaunchSlots> tenants_{};
+  engine::Process news_;
+  FetchUnit fetch_;
+  LoadStoreUnit load_store_;
+  std::deque<engine::Target<IssuePayload>> schedulers_;
+  engine::Target<DispatchPayload> dispatch_;
+};
+
+}  // namespace simtlm::sm

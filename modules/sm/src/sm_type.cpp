@@ -1,0 +1,91 @@
+// What a platform can say of an SM, and what it counts.
+#include "block_types.hpp"
+#include "simtlm/sm/blocks.hpp"
+#include "sm.hpp"
+
+namespace simtlm::sm {
+namespace {
+
+using engine::Quantity;
+using Side = engine::PortSpec::Side;
+
+std::vector<engine::ParameterSpec> parameters() {
+  std::vector<engine::ParameterSpec> specs = {
+      {"blocks", Quantity::count, "32", 1, 1024, "resident blocks"},
+      {"warps", Quantity::count, "64", 1, 1024, "resident warps; at most 64 for each scheduler"},
+      {"registers", Quantity::count, "65536", 1024, 1 << 24, "32-bit registers"},
+      {"register_unit", Quantity::count, "256", 1, 4096, "a warp takes a multiple of this many"},
+      {"thread_registers", Quantity::count, "255", 8, 4096, "the most that a thread may have"},
+      {"shared_size", Quantity::bytes, "96KiB", 0, 1 << 23, "shared memory"},
+      {"shared_unit", Quantity::bytes, "256B", 1, 1 << 16, "a block takes a multiple of this"},
+      {"divergence", Quantity::choice, "independent", 0, 0,
+       "a reconvergence stack, or independent progress for each thread", "stack|independent"},
+      {"barrier_latency", Quantity::cycles, "20", 1, 1000, "from the last arrival to the release"},
+      {"fence_latency", Quantity::cycles, "200", 0, 10000,
+       "of a fence for the whole GPU, once earlier accesses are done"},
+      {"fetch.instruction_bytes", Quantity::bytes, "16B", 4, 128, "of one machine instruction"},
+      {"fetch.buffer", Quantity::bytes, "16KiB", 128, 1 << 20,
+       "instructions that issue with no delay"},
+      {"fetch.prefetch_lines", Quantity::count, "8", 0, 64, "fetched ahead of each warp"},
+      {"load_store.line_cycles", Quantity::cycles, "1", 1, 64, "for each line of an access"},
+      {"load_store.queue", Quantity::count, "8", 1, 1024,
+       "memory operations that each scheduler may have waiting"},
+  };
+  ExecutionUnits::declare(specs);
+  return specs;
+}
+
+void check(const engine::Parameters& sm, unsigned) {
+  for (const char* name : {"fetch.instruction_bytes", "fetch.buffer"}) {
+    if (!is_power_of_two(sm.number(name))) sm.refuse(name, "must be a power of two");
+  }
+  if (sm.number("fetch.prefetch_lines") >= sm.number("fetch.buffer") / engine::kLineBytes) {
+    sm.refuse("fetch.buffer", "must hold more lines of 128 bytes than fetch.prefetch_lines");
+  }
+  ExecutionUnits::check(sm);
+}
+
+// In the order of Sm::Counter.
+std::vector<engine::CounterSpec> counters() {
+  std::vector<engine::CounterSpec> specs = {
+      {"ptx_warp_instructions", "PTX instructions as written, once for each warp"},
+      {"ptx_thread_instructions", "the same, once for each active thread"},
+      {"warp_instructions", "machine-level operations issued"},
+      {"thread_instructions", "the same, once for each active thread"},
+      {"resident_warp_cycles", "resident warps, summed over cycles"},
+      {"active_sm_cycles", "cycles with a resident warp"},
+  };
+  for (const char* unit : isa::kUnitNames) {
+    specs.push_back({std::string("busy_lane_cycles.") + unit, "lanes taken, summed over cycles"});
+  }
+  return specs;
+}
+
+}  // namespace
+
+engine::BlockType sm_type() {
+  return {
+      "sm",
+      "A streaming multiprocessor: registers, scoreboard, execution units and load/store unit",
+      engine::make_block<Sm>,
+      parameters(),
+      {
+          {"dispatch", Side::target, DispatchPayload::kProtocol},
+          {"issue", Side::target, IssuePayload::kProtocol, true},
+          {"shared_memory", Side::initiator, SharedPayload::kProtocol},
+          {"data", Side::initiator, engine::MemoryPayload::kProtocol},
+          {"instructions", Side::initiator, engine::MemoryPayload::kProtocol},
+          {"constants", Side::initiator, engine::MemoryPayload::kProtocol},
+      },
+      counters(),
+      check,
+  };
+}
+
+Resources resources_of(const engine::Parameters& sm) {
+  const auto number = [&](const char* name) { return std::uint32_t(sm.number(name)); };
+  return {number("blocks"),      number("warps"),         number("registers"),
+          number("shared_size"), number("register_unit"), number("shared_unit")};
+}
+
+}  // namespace simtlm::sm

@@ -1,0 +1,1 @@
+simtlm_test(sm SYSTEMC simtlm::sm)

@@ -1,0 +1,108 @@
+// Coalescing, bank conflicts and occupancy, against figures worked out by hand.
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "simtlm/base/bits.hpp"
+#include "simtlm/sm/banks.hpp"
+#include "simtlm/sm/coalescer.hpp"
+#include "simtlm/sm/occupancy.hpp"
+
+namespace simtlm::sm {
+namespace {
+
+template <typename Access>
+Access strided(unsigned first, unsigned stride, unsigned bytes, isa::LaneMask lanes = ~0U) {
+  Access access;
+  access.lanes = lanes;
+  access.bytes = bytes;
+  for (unsigned lane = 0; lane < isa::kWarpSize; ++lane)
+    access.address[lane] = first + lane * stride;
+  return access;
+}
+
+TEST(Coalescer, CountsLinesAndSectorsByStride) {
+  const struct {
+    unsigned first, stride, bytes;
+    isa::LaneMask lanes;
+    unsigned lines, sectors;
+  } cases[] = {
+      {0, 0, 4, ~0U, 1, 1},     {0, 1, 1, ~0U, 1, 1},        {0, 4, 4, ~0U, 1, 4},
+      {4, 4, 4, ~0U, 2, 5},     {32, 4, 4, ~0U, 2, 4},       {0, 8, 4, ~0U, 2, 8},
+      {0, 8, 8, ~0U, 2, 8},     {16, 16, 16, ~0U, 5, 17},    {0, 32, 4, ~0U, 8, 32},
+      {0, 128, 4, ~0U, 32, 32}, {0, 4, 4, 0x80000001, 1, 2}, {0, 4096, 4, 0xFF, 8, 8},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(::testing::Message() << c.first << " + lane * " << c.stride);
+    const auto access = strided<isa::GlobalAccess>(c.first, c.stride, c.bytes, c.lanes);
+    isa::Lanes<LineRequest> lines;
+    ASSERT_EQ(coalesce(access, lines), c.lines);
+    unsigned sectors = 0;
+    isa::LaneMask covered = 0;
+    for (unsigned i = 0; i < c.lines; ++i) {
+      sectors += count_bits(lines[i].sectors);
+      covered ^= lines[i].lanes;
+      for (const unsigned lane : SetBits(lines[i].lanes)) {
+        EXPECT_EQ(access.address[lane] / 128 * 128, lines[i].line);
+      }
+    }
+    EXPECT_EQ(sectors, c.sectors);
+    EXPECT_EQ(covered, c.lanes);
+  }
+}
+
+TEST(Coalescer, InterleavesLocalMemoryAndSerialisesConstants) {
+  isa::Lanes<LineRequest> lines;
+  ASSERT_EQ(coalesce_local(strided<isa::OnChipAccess>(12, 0, 4), lines), 1U);
+  EXPECT_EQ(lines[0].line, 3U * 128);
+  EXPECT_EQ(lines[0].sectors, 0xF);
+  EXPECT_EQ(coalesce_local(strided<isa::OnChipAccess>(0, 4, 4), lines), 32U);
+  EXPECT_EQ(serialise_constant(strided<isa::OnChipAccess>(64, 0, 4), lines), 1U);
+  EXPECT_EQ(serialise_constant(strided<isa::OnChipAccess>(0, 4, 4), lines), 32U);
+}
+
+// Lanes n and m meet in a bank when (n - m) * stride is a multiple of the banks.
+TEST(Banks, ConflictByTheGreatestCommonDivisor) {
+  for (const unsigned banks : {16, 17, 31, 32, 64}) {
+    for (unsigned stride = 1; stride <= 66; ++stride) {
+      EXPECT_EQ(Banks(banks).wavefronts(strided<isa::OnChipAccess>(20, 4 * stride, 4)),
+                ceil_div(32, banks / std::gcd(banks, stride)))
+          << banks << " banks, stride " << stride;
+    }
+  }
+}
+
+TEST(Banks, BroadcastToLoadsButNotToAtomics) {
+  const Banks banks(32);
+  auto same_word = strided<isa::OnChipAccess>(40, 0, 4);
+  EXPECT_EQ(banks.wavefronts(same_word), 1U);
+  EXPECT_EQ(banks.wavefronts(strided<isa::OnChipAccess>(0, 1, 1)), 1U);
+  same_word.address[7] += 128;
+  EXPECT_EQ(banks.wavefronts(same_word), 2U);
+  same_word.kind = isa::AccessKind::atomic;
+  EXPECT_EQ(banks.wavefronts(same_word), 32U);
+}
+
+TEST(Banks, TakeAPassForEach128BytesOfAWideAccess) {
+  EXPECT_EQ(Banks(32).wavefronts(strided<isa::OnChipAccess>(0, 8, 8)), 2U);
+  EXPECT_EQ(Banks(32).wavefronts(strided<isa::OnChipAccess>(0, 16, 16)), 4U);
+  EXPECT_EQ(Banks(32).wavefronts(strided<isa::OnChipAccess>(0, 0, 16)), 2U);
+  EXPECT_EQ(Banks(31).wavefronts(strided<isa::OnChipAccess>(0, 8, 8)), 3U);
+  EXPECT_EQ(Banks(32).wavefronts(strided<isa::OnChipAccess>(0, 128, 4, 0b111)), 3U);
+}
+
+TEST(Occupancy, IsLimitedByEachResource) {
+  const Resources volta{32, 64, 65536, 96 << 10, 256, 256};
+  const auto fit = [&](Demand block) { return blocks_that_fit(usage_of(block, volta), volta); };
+  EXPECT_EQ(fit({32, 16, 0}), 32U);
+  EXPECT_EQ(fit({257, 16, 0}), 7U);  // 9 warps
+  EXPECT_EQ(fit({256, 33, 0}), 6U);  // 33 registers round up to 40
+  EXPECT_EQ(fit({64, 16, 32 << 10}), 3U);
+  EXPECT_EQ(fit({64, 16, (32 << 10) + 1}), 2U);
+  EXPECT_EQ(fit({1024, 65, 0}), 0U);
+  EXPECT_EQ(blocks_that_fit(usage_of({256, 16, 0}, volta), volta, usage_of({1024, 16, 0}, volta)),
+            4U);
+}
+
+}  // namespace
+}  // namespace simtlm::sm
