@@ -1,27 +1,50 @@
+# Where the values come from:
+#   [driver]  what the card reports: github.com/caps-tum/mt4g, sample_results
+#   [guide]   the CUDA C++ Programming Guide, compute capability 7.0
+#   [curves]  set to match github.com/RRZE-HPC/gpu-benches (gpu-latency, gpu-stream, gpu-cache)
+#   [isa]     measured on a TITAN V: github.com/NMSU-PEARL/GPUs-ISA-Latencies
+#   [jia]     Jia et al. 2018, arxiv.org/abs/1804.06826, from summaries of it
+# Every other value, and every parameter that is left at its default, is an estimate.
 format: 1
 description: Tesla V100 PCIe, 16 GB (Volta, 2017)
 
 clocks:
-  core: 1380MHz
+  core: 1380MHz  # [driver]
   network: 1380MHz
   l2: 1380MHz
-  dram: 877MHz
+  dram: 877MHz  # [driver]
 
-device: {type: device, name: Tesla V100-PCIE-16GB, compute_capability: 7.0, memory: 16GiB}
+device:  # [driver]
+  type: device
+  name: Tesla V100-PCIE-16GB
+  compute_capability: 7.0
+  memory: 16GiB
 
 gpc: {type: group, count: 6}
 tpc: {type: group, count: 40, in: gpc}
 
 sm:
   type: sm
-  count: 80
+  count: 80  # [driver]
   in: tpc
+  blocks: 32  # [driver]
+  warps: 64  # [driver]
+  registers: 65536  # [driver]
+  shared_size: 96KiB  # [driver]
+  divergence: independent
+  # Lanes are from [guide], and latencies from [isa].
+  int: {lanes: 64, latency: 4}
   fp32: {lanes: 64, latency: 4}
-  scheduler: {type: warp_scheduler, count: 4, policy: gto}
-  shared: {type: shared_memory, banks: 32}
-  l1: {type: l1_cache, size: 120KiB, ways: 4, replacement: lru}
-  icache: {type: l1_cache, size: 128KiB}
-  ccache: {type: l1_cache, size: 2KiB}
+  fp64: {lanes: 32, latency: 8}
+  half: {lanes: 64, latency: 6}
+  sfu: {lanes: 16, latency: 18}
+  convert: {lanes: 16, runs_on: sfu}
+  scheduler: {type: warp_scheduler, count: 4, policy: gto}  # four: [guide]
+  shared: {type: shared_memory, banks: 32, latency: 19}  # [guide], [jia]
+  # Of the 128 KiB array, a pointer chase finds 120, and takes 28 cycles a load. [curves]
+  l1: {type: l1_cache, size: 120KiB, ways: 4, replacement: lru, latency: 26}
+  icache: {type: l1_cache, size: 128KiB, latency: 40, mshrs: 32}
+  ccache: {type: l1_cache, size: 2KiB, latency: 26, mshrs: 32}
   port: {type: junction}
   links:
     - scheduler.issue -> issue
@@ -33,11 +56,22 @@ sm:
     - icache.out -> port.in
     - ccache.out -> port.in
 
-l2: {type: l2_slice, count: 32, clock: l2, size: 6MiB, ways: 16, replacement: lru}
-dram: {type: dram, count: 32, clock: dram, policy: frfcfs}
-crossbar: {type: crossbar, clock: network}
-dispatcher: {type: dispatcher, policy: round_robin}
-copy_engine: {type: copy_engine}
+# With the L1's, these latencies add up to the 212 cycles of an L2 hit. [curves]
+crossbar: {type: crossbar, clock: network, latency: 80}
+l2:
+  type: l2_slice
+  count: 32
+  clock: l2
+  size: 6MiB  # [driver]
+  ways: 16
+  replacement: lru
+  latency: 24
+
+# HBM2 on a 4096-bit bus. The timings are the defaults: estimates typical of that standard.
+dram: {type: dram, count: 32, clock: dram, bus_bytes: 32, policy: frfcfs}
+
+dispatcher: {type: dispatcher, policy: round_robin, latency: 140}  # [curves]
+copy_engine: {type: copy_engine, link_bandwidth: 12GB/s, memory_bandwidth: 800GB/s}
 
 links:
   - dispatcher.sms -> sm.dispatch

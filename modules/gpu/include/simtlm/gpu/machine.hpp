@@ -66,7 +66,7 @@ class Machine {
   virtual void pause() = 0;
 };
 
-// SystemC elaborates once, so a process can make only one, and must use it from one thread.
+// SystemC elaborates once, so a process makes all its machines before it runs any, on one thread.
 // The observer gets progress and warnings.
 std::unique_ptr<Machine> make_timed_machine(std::shared_ptr<const Hardware> hardware,
                                             const RunOptions& options, isa::Services& services,

@@ -1,0 +1,81 @@
+// Hands the blocks of running kernels to SMs that have room for them.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+#include <memory>
+#include <vector>
+
+#include "simtlm/engine/timed_inbox.hpp"
+#include "simtlm/gpu/dispatch_policy.hpp"
+#include "simtlm/sm/dispatch_payload.hpp"
+#include "simtlm/sm/occupancy.hpp"
+
+namespace simtlm::gpu {
+
+// Its public functions and callbacks are the command processor's, for control points only.
+class Dispatcher final : public engine::Block {
+ public:
+  struct Job : sm::Grid {
+    sm::Usage usage;  // of each block
+    int priority = 0;
+    std::uint64_t blocks = 0;
+    std::function<void(Time)> done;  // with the time from the first dispatch to the last end
+
+    std::uint64_t dispatched = 0;
+    std::uint64_t finished = 0;
+    unsigned sms_with_stores = 0;
+    Time first_dispatch = 0;
+  };
+
+  struct CommandProcessor {
+    sm::Resources sm;
+    std::function<void(isa::Warp&)> on_system_call;
+    std::function<void(const isa::Warp&)> on_fault;
+  };
+
+  Dispatcher(const sc_core::sc_module_name& name, const engine::BlockContext& context);
+
+  void attach(CommandProcessor processor) { processor_ = std::move(processor); }
+  Time launch_latency() const { return launch_latency_; }
+  // From a kernel's last block to its `done`.
+  Time end_latency() const { return 2 * latency_; }
+  // The job must last until its `done`. Blocks go out by priority, and then in order of arrival.
+  void start(Job& job);
+
+  void reset() override;
+  void restart_phase() override { policy_->restart(); }
+  std::string describe_wait() const override;
+
+ private:
+  // The end of an SM's link, in that SM's partition.
+  struct Outpost {
+    Outpost(Dispatcher& owner, engine::Stage& stage, unsigned sm);
+    engine::Stage& stage;
+    engine::TimedInbox orders;
+    engine::Initiator<sm::DispatchPayload> port;
+  };
+
+  void relay(unsigned sm, const sm::DispatchPayload& report);
+  void hear(const engine::Message& message);
+  void dispatch();
+  void count_room(unsigned sm);
+  void recount_room();
+
+  std::unique_ptr<DispatchPolicy> policy_;
+  Time latency_;
+  Time interval_;
+  Time launch_latency_;
+  CommandProcessor processor_;
+  std::list<Job*> waiting_;  // with blocks to dispatch; only the first may
+  std::vector<sm::Usage> taken_;
+  std::vector<unsigned> room_;  // for the first job's blocks
+  std::uint64_t total_room_ = 0;
+  Time free_ = 0;
+  engine::TimedInbox reports_;
+  engine::Process dispatch_;
+  std::deque<Outpost> outposts_;
+};
+
+}  // namespace simtlm::gpu
