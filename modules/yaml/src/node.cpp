@@ -52,6 +52,15 @@ const std::vector<Node>& Node::entries() const {
   return children;
 }
 
+std::vector<const Node*> Node::one_or_more() const {
+  if (kind != Kind::list) return {this};
+  if (children.empty()) refuse(fmt::format("{} has an empty list", subject(*this)));
+  std::vector<const Node*> nodes;
+  nodes.reserve(children.size());
+  for (const Node& item : children) nodes.push_back(&item);
+  return nodes;
+}
+
 const Node* Node::find(std::string_view name) const {
   for (const Node& entry : entries()) {
     if (entry.key == name) return &entry;

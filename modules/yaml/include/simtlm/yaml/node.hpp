@@ -22,8 +22,9 @@ struct Node {
 
   const std::string& text() const;
   std::uint64_t integer(std::uint64_t min, std::uint64_t max) const;
-  const std::vector<Node>& items() const;    // of a list
-  const std::vector<Node>& entries() const;  // of a mapping
+  const std::vector<Node>& items() const;        // of a list
+  const std::vector<Node>& entries() const;      // of a mapping
+  std::vector<const Node*> one_or_more() const;  // a list's items, or else the node itself
 
   // These are for mappings.
   const Node* find(std::string_view name) const;  // null if it is absent

@@ -1,0 +1,28 @@
+// A workload, validated against the device that will run it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "buffers.hpp"
+#include "expectation.hpp"
+#include "simtlm/device/device.hpp"
+
+namespace simtlm::workload {
+
+struct Step {
+  device::Work launch;
+  std::uint64_t repeat = 1;
+};
+
+struct Plan {
+  std::vector<Buffer> buffers;  // allocated, but not yet filled
+  std::vector<Step> steps;
+  std::vector<Expectation> expectations;
+};
+
+yaml::Node read_document(const std::string& file);
+ptx::Module read_ptx(const yaml::Node& document);  // linked
+Plan make_plan(const yaml::Node& document, device::Module& module, device::Device& device);
+
+}  // namespace simtlm::workload
