@@ -30,6 +30,9 @@ foreach(module base yaml ptx binary isa lower engine sm memory noc platform gpu 
     add_subdirectory(modules/${module})
   endif()
 endforeach()
+if(TARGET simtlm::workload AND TARGET simtlm::runtime)
+  add_subdirectory(tools/simtlm)
+endif()
 
 if(SIMTLM_CUDA_FOUND AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(kernels)

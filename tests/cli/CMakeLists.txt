@@ -1,0 +1,12 @@
+if(NOT TARGET simtlm)
+  return()
+endif()
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  string(REPLACE test_ cli. name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT SIMTLM=$<TARGET_FILE:simtlm>)
+endforeach()

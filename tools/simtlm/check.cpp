@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "commands.hpp"
+#include "simtlm/base/demangle.hpp"
+#include "simtlm/base/text.hpp"
+#include "simtlm/binary/program.hpp"
+#include "simtlm/device/module.hpp"
+#include "simtlm/ptx/parser.hpp"
+#include "simtlm/runtime/launcher.hpp"
+#include "simtlm/workload/workload.hpp"
+#include "terminal.hpp"
+
+namespace simtlm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Problems = std::vector<std::string>;
+
+void append(Problems& problems, const Problems& more) {
+  problems.insert(problems.end(), more.begin(), more.end());
+}
+
+// Separately compiled objects call each other, and only the running program knows which belong
+// together. So all are linked if they can be, and are otherwise checked one by one.
+std::vector<ptx::Module> modules_of(const binary::Program& program, unsigned architecture) {
+  std::vector<ptx::Module> modules;
+  for (const binary::Container& container : program.containers()) {
+    const binary::Entry* entry = container.choose(binary::Entry::Kind::ptx, architecture);
+    if (entry == nullptr) continue;
+    const std::string name = fmt::format("{}(PTX {})", program.path, modules.size() + 1);
+    modules.push_back(ptx::parse(entry->contents(), name));
+  }
+  if (modules.size() < 2) return modules;
+  try {
+    return {ptx::link(modules)};
+  } catch (const InputError&) {
+    return modules;
+  }
+}
+
+Problems check_program(const binary::Program& program, const gpu::Limits& limits) {
+  Problems problems = runtime::unsupported_imports(fs::absolute(program.path));
+  const char* library_path = std::getenv("LD_LIBRARY_PATH");
+  auto files = binary::inspect_libraries(program, library_path != nullptr ? library_path : "");
+  files.insert(files.begin(), program);
+  for (const binary::Program& file : files) {
+    for (const std::string& kernel : file.kernels_without_ptx) {
+      problems.push_back(fmt::format("{}: the kernel {} has no PTX", file.path, demangle(kernel)));
+    }
+    for (const ptx::Module& module : modules_of(file, limits.compute_capability)) {
+      append(problems, lower::check(module, device::lowering_options(limits)));
+    }
+  }
+  return problems;
+}
+
+Problems check_file(const std::string& file, const gpu::RunOptions& options) {
+  std::error_code missing;
+  const bool is_name = !fs::exists(file, missing) && file.find_first_of("/.") == std::string::npos;
+  if (is_name || (is_yaml_name(file) && !workload::is_workload(file))) {
+    gpu::load_hardware(file, options.overrides);
+    return {};
+  }
+  const auto hardware = gpu::load_hardware(options.platform, options.overrides);
+  if (is_yaml_name(file)) return workload::check(file, hardware);
+  if (fs::exists(file, missing) && !fs::is_regular_file(file, missing)) {
+    throw InputError(fmt::format("cannot read '{}': it is not a regular file", file));
+  }
+  if (lowercase(fs::path(file).extension().string()) == ".ptx") {
+    return lower::check(ptx::parse(read_file(file), file),
+                        device::lowering_options(hardware->limits));
+  }
+  if (const auto program = binary::inspect(file)) return check_program(*program, hardware->limits);
+  throw InputError({file}, "this is not a .ptx file, a .yaml file or a compiled program");
+}
+
+}  // namespace
+
+int check(const std::vector<std::string>& files, const gpu::RunOptions& options) {
+  int status = 0;
+  for (const std::string& file : files) {
+    Problems problems;
+    try {
+      problems = check_file(file, options);
+    } catch (const InputError& error) {
+      problems = {error.what()};
+    }
+    for (const std::string& problem : problems) say("error", problem);
+    if (problems.empty()) std::printf("%s: ok\n", printable(file).c_str());
+    if (!problems.empty()) status = kBadInput;
+    std::fflush(stdout);
+  }
+  return status;
+}
+
+}  // namespace simtlm::cli

@@ -1,0 +1,33 @@
+// Each command returns its exit status, or throws InputError.
+#pragma once
+
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "simtlm/gpu/run.hpp"
+
+namespace simtlm::cli {
+
+constexpr int kInternalError = 1;
+constexpr int kBadInput = 2;
+constexpr int kFailedRun = 3;
+
+struct RunRequest {
+  gpu::RunOptions options;
+  std::string stats_file;            // empty for none
+  std::string workload;              // either this,
+  std::vector<std::string> program;  // or this with its arguments
+};
+
+int run(const RunRequest& request);
+// Of the options, these use only the platform and its overrides.
+int check(const std::vector<std::string>& files, const gpu::RunOptions& options);
+int describe_platform(const gpu::RunOptions& options);
+int list_platforms();
+
+bool is_yaml_name(const std::string& path);
+// Prints it, and returns the status that it calls for.
+int report_exception(const std::exception& error);
+
+}  // namespace simtlm::cli

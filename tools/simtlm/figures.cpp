@@ -1,0 +1,49 @@
+#include "figures.hpp"
+
+namespace simtlm::cli {
+namespace {
+
+constexpr const char* kThreadInstructions = "thread_instructions";
+constexpr const char* kResidentWarpCycles = "resident_warp_cycles";
+constexpr const char* kActiveSmCycles = "active_sm_cycles";
+constexpr const char* kBusyLaneCycles = "busy_lane_cycles.";
+
+}  // namespace
+
+void Figures::add(const gpu::KernelResult& result) {
+  ++launches;
+  cycles += result.cycles;
+  duration += result.duration;
+  for (const auto& [name, value] : result.counters) counters[name] += value;
+}
+
+std::uint64_t Figures::count(const std::string& name) const {
+  const auto found = counters.find(name);
+  return found == counters.end() ? 0 : found->second;
+}
+
+double Figures::ipc() const { return ratio(count("warp_instructions"), cycles); }
+
+double Figures::thread_ipc() const { return ratio(count("ptx_thread_instructions"), cycles); }
+
+double Figures::active_lanes() const {
+  return ratio(count(kThreadInstructions), count("warp_instructions"));
+}
+
+double Figures::occupancy(const gpu::Limits& limits) const {
+  return ratio(count(kResidentWarpCycles), double(count(kActiveSmCycles)) * limits.sm.warps);
+}
+
+double Figures::utilization(unsigned unit, const gpu::Limits& limits) const {
+  return ratio(count(std::string(kBusyLaneCycles) + isa::kUnitNames[unit]),
+               double(cycles) * limits.unit_lanes[unit] * limits.sm_count);
+}
+
+double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+
+bool is_helper_counter(const std::string& name) {
+  return name == kThreadInstructions || name == kResidentWarpCycles || name == kActiveSmCycles ||
+         name.rfind(kBusyLaneCycles, 0) == 0;
+}
+
+}  // namespace simtlm::cli

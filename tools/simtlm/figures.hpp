@@ -1,0 +1,36 @@
+// The counters of one launch or of several, and the ratios that follow from them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "simtlm/gpu/hardware.hpp"
+#include "simtlm/gpu/run.hpp"
+
+namespace simtlm::cli {
+
+struct Figures {
+  std::uint64_t launches = 0;
+  Cycle cycles = 0;
+  Time duration = 0;
+  std::map<std::string, std::uint64_t> counters;
+
+  void add(const gpu::KernelResult& result);
+  std::uint64_t count(const std::string& name) const;  // 0 if there is no such counter
+
+  // A ratio is 0 where its denominator is.
+  double seconds() const { return double(duration) / kSecond; }
+  double ipc() const;
+  double thread_ipc() const;
+  double active_lanes() const;
+  double occupancy(const gpu::Limits& limits) const;
+  double utilization(unsigned unit, const gpu::Limits& limits) const;
+};
+
+double ratio(double part, double whole);
+
+// Whether a counter serves only to derive a ratio, and so stays out of the results.
+bool is_helper_counter(const std::string& name);
+
+}  // namespace simtlm::cli

@@ -1,0 +1,214 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <string_view>
+
+#include "commands.hpp"
+#include "simtlm/base/text.hpp"
+#include "simtlm/engine/host.hpp"
+#include "simtlm/engine/parameters.hpp"
+
+namespace simtlm::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::uint64_t kMaxThreads = 1024;
+constexpr std::uint64_t kMaxWindow = 1'000'000;
+constexpr std::uint64_t kMaxCycles = 1'000'000'000'000;
+
+constexpr const char* kExamples = R"(Examples:
+  simtlm run -- ./sgemm 4                     a program built with nvcc -cudart shared
+  simtlm run --stats out.json saxpy.yaml      a workload file, which needs no CUDA toolkit
+  simtlm run --set l2.size=3MiB -- ./sgemm    `simtlm platforms v100` lists the paths
+
+Exit status: the program's own, or
+  2  a bad command line, platform, workload or PTX, or something unsupported
+  3  a deadlock or the cycle limit; for a workload, also a wrong result or a device fault)";
+
+template <typename Integer>
+void add_count(CLI::App& command, const std::string& flag, Integer& value, std::uint64_t max,
+               const std::string& help) {
+  const auto store = [flag, max, &value](const std::string& text) {
+    const std::uint64_t count = engine::parse_quantity(engine::Quantity::count, text, flag, {});
+    if (count < 1 || count > max) {
+      throw InputError(fmt::format("{} is {}, but must be from 1 to {}", flag, text, max));
+    }
+    value = count;
+  };
+  command.add_option_function<std::string>(flag, store, help)->type_name("N");
+}
+
+void add_set(CLI::App& command, gpu::RunOptions& options) {
+  command
+      .add_option("--set", options.overrides, "Change one parameter of the platform; repeatable")
+      ->type_name("PATH=VALUE")
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
+void add_platform(CLI::App& command, gpu::RunOptions& options) {
+  command
+      .add_option("--platform", options.platform,
+                  "A shipped platform or a YAML file (default: v100)")
+      ->type_name("NAME|FILE");
+  add_set(command, options);
+}
+
+void add_run_options(CLI::App& command, RunRequest& request) {
+  gpu::RunOptions& options = request.options;
+  add_platform(command, options);
+  const auto set_mode = [&options](const std::string& mode) {
+    if (mode != "timing" && mode != "functional") {
+      throw InputError(
+          fmt::format("--mode cannot be '{}'{}", mode, suggest(mode, {"timing", "functional"})));
+    }
+    options.timed = mode == "timing";
+  };
+  command
+      .add_option_function<std::string>("--mode", set_mode,
+                                        "timing (default), or functional: faster, with no cycles")
+      ->type_name("MODE");
+  const auto set_stats = [&request](const std::string& file) {
+    if (file.empty()) throw InputError("--stats needs a file's name");
+    request.stats_file = file;
+  };
+  command.add_option_function<std::string>("--stats", set_stats, "Write the results as JSON")
+      ->type_name("FILE");
+  add_count(command, "--max-cycles", options.max_cycles, kMaxCycles,
+            "Fail past this many cycles, over all kernels");
+  add_count(command, "--threads", options.threads, kMaxThreads,
+            "Host threads (default: all usable cores)");
+  add_count(command, "--window", options.window, kMaxWindow,
+            "Cycles in a window; changes speed, never results");
+}
+
+[[noreturn]] void refuse_word(const std::string& word, const Words& known) {
+  const std::string name = word.substr(0, word.find('='));
+  throw InputError(fmt::format("unknown {} '{}'{}", name.rfind('-', 0) == 0 ? "option" : "command",
+                               name, suggest(name, known)));
+}
+
+// CLI11 would refuse these too, but without the nearest match.
+void refuse_extras(const CLI::App& command) {
+  const Words extras = command.remaining();
+  if (extras.empty()) return;
+  Words known;
+  if (extras.front().rfind('-', 0) == 0) {
+    for (const CLI::Option* option : command.get_options()) {
+      if (option->nonpositional()) known.push_back(option->get_name());
+    }
+  } else if (command.get_parent() != nullptr) {
+    throw InputError(fmt::format("unexpected argument '{}'", extras.front()));
+  }
+  if (known.empty()) {
+    for (const CLI::App* each : command.get_subcommands({})) known.push_back(each->get_name());
+  }
+  refuse_word(extras.front(), known);
+}
+
+void choose_input(RunRequest& request, const Words& operands) {
+  const bool is_program = !request.program.empty();
+  if (operands.size() != (is_program ? 0 : 1)) {
+    throw InputError(
+        "expected 'simtlm run [OPTIONS] WORKLOAD.yaml' or 'simtlm run [OPTIONS] -- PROGRAM "
+        "[ARG...]'");
+  }
+  if (is_program && is_yaml_name(request.program.front())) {
+    throw InputError(
+        fmt::format("a workload needs no '--': simtlm run {}", request.program.front()));
+  }
+  if (is_program) return;
+  request.workload = operands.front();
+  if (!is_yaml_name(request.workload)) {
+    throw InputError(fmt::format(
+        "'{0}' is not a .yaml workload; to run a program: simtlm run -- {0}", request.workload));
+  }
+}
+
+int dispatch(int argc, char** argv) {
+  RunRequest request;
+  request.options.threads = std::min<unsigned>(engine::usable_cores(), kMaxThreads);
+  Words operands;
+
+  CLI::App app("A cycle-level simulator of NVIDIA-style GPUs.", "simtlm");
+  app.allow_extras()->require_subcommand(0, 1);
+  app.option_defaults()->take_last();
+  app.set_version_flag("--version", "simtlm " SIMTLM_VERSION);
+
+  CLI::App& run_command =
+      *app.add_subcommand("run", "Simulate a workload file, or a CUDA program after --");
+  run_command.add_option("WORKLOAD", operands, "A YAML file; or else: -- PROGRAM [ARG...]")
+      ->type_name("")
+      ->take_all();
+  add_run_options(run_command, request);
+  run_command.footer(kExamples);
+
+  CLI::App& check_command =
+      *app.add_subcommand("check", "Validate files, and list all that is unsupported");
+  check_command.add_option("FILE", operands, "PTX, a platform, a workload or a program")
+      ->type_name("")
+      ->take_all();
+  add_platform(check_command, request.options);
+
+  CLI::App& platforms_command =
+      *app.add_subcommand("platforms", "List the shipped platforms, or describe one");
+  const CLI::Option& name =
+      *platforms_command
+           .add_option("NAME", request.options.platform, "A shipped platform or a YAML file")
+           ->type_name("");
+  add_set(platforms_command, request.options);
+  app.footer(kExamples);
+
+  // What follows -- is never parsed, so a program's arguments reach it untouched.
+  char** const separator = std::find(argv + 1, argv + argc, std::string_view("--"));
+  const Words rest(std::min(separator + 1, argv + argc), argv + argc);
+  try {
+    app.parse(separator - argv, argv);
+  } catch (const CLI::Success& request_for_help) {
+    return app.exit(request_for_help);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+  refuse_extras(app);
+  for (const CLI::App* command : app.get_subcommands()) refuse_extras(*command);
+
+  if (run_command) {
+    request.program = rest;
+    choose_input(request, operands);
+    return run(request);
+  }
+  if (check_command) {
+    operands.insert(operands.end(), rest.begin(), rest.end());
+    if (operands.empty()) throw InputError("expected 'simtlm check FILE...'");
+    return check(operands, request.options);
+  }
+  if (platforms_command) {
+    if (!rest.empty()) throw InputError(fmt::format("unexpected argument '{}'", rest.front()));
+    if (name) return describe_platform(request.options);
+    if (!request.options.overrides.empty()) throw InputError("--set needs a platform's name");
+    return list_platforms();
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return kBadInput;
+}
+
+}  // namespace
+}  // namespace simtlm::cli
+
+// libsystemc needs this symbol. Its own main, which calls it, would print a banner first.
+extern "C" [[gnu::visibility("default")]] int sc_main(int argc, char** argv) {
+  using namespace simtlm::cli;
+  try {
+    const int status = dispatch(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw simtlm::InputError("cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    return report_exception(error);
+  }
+}
+
+int main(int argc, char** argv) { return sc_main(argc, argv); }

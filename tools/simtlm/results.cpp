@@ -1,0 +1,132 @@
+#include "results.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "settings.hpp"
+
+namespace simtlm::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr unsigned kFormat = 1;
+
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// The members of an object, each on a line of its own.
+std::string member_lines(const Json& object, const std::string& margin) {
+  std::string text;
+  for (const auto& [key, value] : object.items()) {
+    text.append(text.empty() ? "" : ",\n")
+        .append(margin)
+        .append(dump(key))
+        .append(": ")
+        .append(dump(value));
+  }
+  return text;
+}
+
+// A platform names its own blocks, so a counter's group may clash with a field such as "block".
+// Such a counter keeps its dots.
+void add_nested(Json& object, const std::string& path, std::uint64_t value) {
+  const std::size_t dot = path.find('.');
+  const std::string group = path.substr(0, dot);
+  if (dot == std::string::npos || (object.contains(group) && !object[group].is_object())) {
+    object[path] = value;
+  } else {
+    add_nested(object[group], path.substr(dot + 1), value);
+  }
+}
+
+void add_figures(Json& object, const Figures& figures, bool timed, const gpu::Limits& limits) {
+  if (timed) {
+    object["cycles"] = figures.cycles;
+    object["time_s"] = figures.seconds();
+  }
+  for (const char* name : {"ptx_warp_instructions", "ptx_thread_instructions"}) {
+    object[name] = figures.count(name);
+  }
+  if (timed || figures.counters.count("warp_instructions") != 0) {
+    object["warp_instructions"] = figures.count("warp_instructions");
+    object["active_lanes"] = figures.active_lanes();
+  }
+  if (timed) {
+    object["ipc"] = figures.ipc();
+    object["thread_ipc"] = figures.thread_ipc();
+    object["occupancy"] = figures.occupancy(limits);
+    for (unsigned unit = 0; unit < isa::kUnits; ++unit) {
+      if (limits.unit_lanes[unit] == 0) continue;
+      object["utilization"][isa::kUnitNames[unit]] = figures.utilization(unit, limits);
+    }
+  }
+  for (const auto& [name, value] : figures.counters) {
+    if (!is_helper_counter(name)) add_nested(object, name, value);
+  }
+}
+
+Json host_of(const RunRequest& request, const platform::Platform& platform,
+             const HostUsage& usage) {
+  Json host{{"threads", request.options.threads},
+            {"window", nullptr},
+            {"wall_s", usage.wall_seconds},
+            {"cpu_s", usage.cpu_seconds},
+            {"peak_rss_mb", (usage.peak_rss_bytes + (1 << 20) - 1) >> 20},
+            {"platform_file", platform.file}};
+  if (request.options.window != 0) host["window"] = request.options.window;
+  if (request.program.empty()) {
+    host["workload"] = request.workload;
+  } else {
+    host["command"] = request.program;
+  }
+  return host;
+}
+
+}  // namespace
+
+void Results::add(const gpu::KernelResult& result) {
+  Figures figures;
+  figures.add(result);
+  total_.add(result);
+  Json kernel{{"name", result.name},
+              {"launch", result.number},
+              {"grid", {result.grid.x, result.grid.y, result.grid.z}},
+              {"block", {result.block.x, result.block.y, result.block.z}},
+              {"registers", result.registers},
+              {"shared_bytes", result.shared_bytes}};
+  add_figures(kernel, figures, result.timed, hardware_.limits);
+  kernels_[result.number] = member_lines(kernel, "      ");
+  kernels_[result.number].shrink_to_fit();
+}
+
+void Results::write(int status, const HostUsage& usage, const Writer& writer) const {
+  const platform::Platform& platform = hardware_.platform;
+  const Json head{{"format", kFormat},
+                  {"version", SIMTLM_VERSION},
+                  {"platform", platform.name},
+                  {"mode", request_.options.timed ? "timing" : "functional"},
+                  {"status", status}};
+  writer("{\n" + member_lines(head, "  ") + ",\n  \"kernels\": [");
+  const char* separator = "\n    {\n";
+  for (const auto& [number, text] : kernels_) {
+    writer(separator + text + "\n    }");
+    separator = ",\n    {\n";
+  }
+  writer("\n  ]");
+
+  Json total{{"launches", total_.launches}};
+  add_figures(total, total_, request_.options.timed, hardware_.limits);
+  Json resolved;
+  for (const Setting& setting : settings_of(platform)) resolved[setting.path] = setting.value;
+  resolved["links"] = links_of(platform);
+  const auto write_section = [&](const std::string& name, const Json& object) {
+    writer(",\n  \"" + name + "\": {\n" + member_lines(object, "    ") + "\n  }");
+  };
+  write_section("total", total);
+  write_section("resolved_platform", resolved);
+  write_section("host", host_of(request_, platform, usage));
+  writer("\n}\n");
+}
+
+}  // namespace simtlm::cli

@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <optional>
+
+#include "commands.hpp"
+#include "interrupts.hpp"
+#include "output_file.hpp"
+#include "results.hpp"
+#include "simtlm/runtime/launcher.hpp"
+#include "simtlm/workload/workload.hpp"
+#include "summary.hpp"
+#include "terminal.hpp"
+
+namespace simtlm::cli {
+namespace {
+
+// Collects what a run reports. An interrupt may finish it from another thread.
+class Recorder : public gpu::Observer {
+ public:
+  Recorder(const gpu::Hardware& hardware, const RunRequest& request)
+      : summary_(hardware, request.options.timed), results_(hardware, request) {
+    if (!request.stats_file.empty()) stats_file_.emplace(request.stats_file);
+  }
+
+  void kernel_finished(const gpu::KernelResult& result) override {
+    const std::lock_guard lock(mutex_);
+    bar_.erase();
+    summary_.add(result);
+    if (stats_file_) results_.add(result);
+  }
+
+  void problem(Problem kind, const std::string& message) override {
+    const std::lock_guard lock(mutex_);
+    bar_.erase();
+    say(kind == Problem::warning ? "warning" : "error", message);
+    unsupported_ = unsupported_ || kind == Problem::unsupported;
+  }
+
+  void progress(const std::string& kernel, std::uint64_t finished, std::uint64_t blocks) override {
+    const std::lock_guard lock(mutex_);
+    bar_.show(kernel, finished, blocks);
+  }
+
+  bool met_unsupported() const { return unsupported_; }
+  bool has_results() const { return summary_.launches() != 0; }
+
+  // Writes the results and the summary, and returns the run's status. `child` is the program.
+  int finish(int status, const runtime::Ending& child = {}) {
+    const std::lock_guard lock(mutex_);
+    const HostUsage usage = usage_with(child);
+    bar_.erase();
+    std::signal(SIGPIPE, SIG_IGN);  // a closed stderr must not cost the results
+    std::fputs(summary_.text(usage.wall_seconds).c_str(), stderr);
+    if (!stats_file_) return status;
+    try {
+      stats_file_->write([&](std::FILE* file) {
+        results_.write(status, usage, [file](std::string_view text) {
+          std::fwrite(text.data(), 1, text.size(), file);
+        });
+      });
+    } catch (const InputError& error) {
+      const int failure = report_exception(error);
+      return status != 0 ? status : failure;
+    }
+    return status;
+  }
+
+  [[noreturn]] void interrupt(int signal) {
+    const std::lock_guard lock(mutex_);
+    bar_.erase();
+    say("interrupted", "the results cover the kernels that had finished");
+    finish(128 + signal);
+    die_of(signal);
+  }
+
+ private:
+  HostUsage usage_with(const runtime::Ending& child) const {
+    rusage own{};
+    getrusage(RUSAGE_SELF, &own);
+    const auto seconds = [](timeval time) { return time.tv_sec + 1e-6 * time.tv_usec; };
+    return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(),
+            seconds(own.ru_utime) + seconds(own.ru_stime) + child.cpu_seconds,
+            std::max<std::uint64_t>(own.ru_maxrss * 1024, child.peak_rss_bytes)};
+  }
+
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::recursive_mutex mutex_;
+  ProgressBar bar_;
+  Summary summary_;
+  Results results_;
+  std::optional<OutputFile> stats_file_;
+  bool unsupported_ = false;
+};
+
+void refuse_overwriting_input(const RunRequest& request, const gpu::Hardware& hardware) {
+  const std::string& input = request.program.empty() ? request.workload : request.program.front();
+  for (const std::string& file : {input, hardware.platform.file}) {
+    if (std::error_code missing; std::filesystem::equivalent(file, request.stats_file, missing)) {
+      throw InputError(fmt::format("--stats would overwrite the input '{}'", request.stats_file));
+    }
+  }
+}
+
+int run_program(const RunRequest& request, const gpu::Hardware& hardware, Recorder& recorder) {
+  gpu::RunOptions options = request.options;
+  options.platform = hardware.platform.file;  // the program may change its working directory
+  const runtime::Ending ending = runtime::run_program(request.program, options, recorder);
+  if (ending.signal != 0) {
+    recorder.problem(gpu::Observer::Problem::warning,
+                     fmt::format("the program was ended by signal {} ({}); the results cover the "
+                                 "kernels that had finished",
+                                 ending.signal, strsignal(ending.signal)));
+  }
+  const bool misled = ending.status == 0 && recorder.met_unsupported();
+  const int status = recorder.finish(misled ? kBadInput : ending.status, ending);
+  if (is_interrupt(ending.signal)) die_of(ending.signal);
+  return status;
+}
+
+int run_workload(const RunRequest& request, std::shared_ptr<const gpu::Hardware> hardware,
+                 Recorder& recorder) {
+  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
+  bool passed = false;
+  {
+    const InterruptWatcher watcher([&](int signal) { recorder.interrupt(signal); });
+    passed = workload::run(request.workload, std::move(hardware), request.options, recorder);
+  }
+  return recorder.finish(recorder.met_unsupported() ? kBadInput : passed ? 0 : kFailedRun);
+}
+
+}  // namespace
+
+int run(const RunRequest& request) {
+  const auto hardware = gpu::load_hardware(request.options.platform, request.options.overrides);
+  refuse_overwriting_input(request, *hardware);
+  Recorder recorder(*hardware, request);
+  try {
+    return request.program.empty() ? run_workload(request, hardware, recorder)
+                                   : run_program(request, *hardware, recorder);
+  } catch (const std::exception& error) {
+    if (!recorder.has_results()) throw;
+    return recorder.finish(report_exception(error));
+  }
+}
+
+}  // namespace simtlm::cli
