@@ -17,4 +17,5 @@ endfunction()
 find_library(SIMTLM_CUDA_DRIVER cuda HINTS ${SIMTLM_CUDA_LIBRARY_DIR} PATH_SUFFIXES stubs)
 
 simtlm_cuda_programs(bench_kernels bench ALL)
+simtlm_cuda_programs(micro_kernels micro ALL)
 simtlm_cuda_programs(feature_kernels features)
