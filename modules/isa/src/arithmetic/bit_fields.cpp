@@ -23,6 +23,9 @@ U32 leading_zeros(T a) {
   return a == 0 ? kWidth<T> : kWidth<T> - 1 - highest_bit(a);
 }
 
+// A double's exponent counts them in vectors on every host. The half gives zero an exponent too.
+U32 leading_zeros32(U32 a) { return 1023 + 31 - U32(bit_cast<U64>(a + 0.5) >> 52); }
+
 template <typename T, bool ShiftAmount>
 U32 find_highest(T a) {
   auto bits = Stored<T>(a);
@@ -86,14 +89,15 @@ U32 extend_field(T a, U32 length) {
 
 template <bool Clamp>
 U32 make_mask(U32 position, U32 length) {
-  return U32(low_bits<U64>(limit<Clamp>(length)) << limit<Clamp>(position));
+  return (low_bits<U32>(limit<Clamp>(length)) << (position % 32)) &
+         ~low_bits<U32>(limit<Clamp>(position));
 }
 
 // clang-format off
 constexpr Form kForms[] = {
     {"popc.b32", "u32 = T", simd<population32>, "convert"},
     {"popc.b64", "u32 = T", simd<population64>, "convert &convert int"},
-    {"clz.b32", "u32 = T", scalar<leading_zeros<U32>>, "convert int"},
+    {"clz.b32", "u32 = T", simd<leading_zeros32>,      "convert int"},
     {"clz.b64", "u32 = T", scalar<leading_zeros<U64>>, "int*2 convert int*2"},
     {"bfind.u32", "u32 = T", scalar<find_highest<U32, false>>, "convert"},
     {"bfind.s32", "u32 = T", scalar<find_highest<S32, false>>, "convert"},
@@ -116,7 +120,7 @@ constexpr Form kForms[] = {
     {"szext.clamp.s32", "T = T u32", scalar<extend_field<S32, true>>, "int"},
     {"szext.wrap.u32", "T = T u32", scalar<extend_field<U32, false>>, "int"},
     {"szext.wrap.s32", "T = T u32", scalar<extend_field<S32, false>>, "int"},
-    {"bmsk.clamp.b32", "T = u32 u32", scalar<make_mask<true>>, "int"},
+    {"bmsk.clamp.b32", "T = u32 u32", simd<make_mask<true>>,   "int"},
     {"bmsk.wrap.b32", "T = u32 u32", scalar<make_mask<false>>, "int"},
 };
 // clang-format on

@@ -79,7 +79,7 @@ template <typename T>
 bool setp_with(T a, T b, bool c, Mode mode) {
   return mode.combine(compare_as(mode.type(), a, b, mode), c);
 }
-bool setp_half(U32 a, U32 b, Mode mode) { return compare_as(mode.type(), a, b, mode); }
+bool setp_any(U32 a, U32 b, Mode mode) { return compare_as(mode.type(), a, b, mode); }
 
 U32 truth_of(Type type) {
   if (type == Type::f32) return to_bits(1.0F);
@@ -114,7 +114,8 @@ Mode check(const Site& site, Mode mode) {
     site.fail("needs an unsigned type");
   }
   const bool flushes = type == Type::f32 || type == Type::f16 || type == Type::f16x2;
-  if (mode.has(Mode::kFtz) && !flushes && mode.type(0) != Type::f16) site.fail("cannot have .ftz");
+  if (mode.has(Mode::kFtz) && (!flushes || mode.type(0) == Type::bf16))
+    site.fail("cannot have .ftz");
   return mode;
 }
 
@@ -167,31 +168,47 @@ constexpr Form kForms[] = {
     {"setp.gt|hi.u32",   kOne, simd<greater<U32>>,  "int"},
     {"setp.ge|hs.u32",   kOne, simd<at_least<U32>>, "int"},
 
-    {"setp.$cmp.b16|u16",        kOne, simd<compare<U16>>,    "int",   check<0>},
-    {"setp.$cmp.s16",            kOne, simd<compare<S16>>,    "int",   check<0>},
-    {"setp.$cmp.b64|u64",        kOne, simd<compare<U64>>,    "int*2", check<0>},
-    {"setp.$cmp.s64",            kOne, simd<compare<S64>>,    "int*2", check<0>},
-    {"setp.$cmp.f32",            kOne, simd<compare<float>>,  "fp32",  check<0>},
-    {"setp.$cmp.ftz.f32",        kOne, simd<compare_flushed>, "fp32",  check<0>},
-    {"setp.$cmp.f64",            kOne, simd<compare<double>>, "fp64",  check<0>},
-    {"setp.$cmp{.ftz}.f16|bf16", kOne, scalar<setp_half>,     "half",  check<0>},
+    {"setp.$cmp.b16|u16",             kOne, simd<compare<U16>>,    "int",   check<0>},
+    {"setp.$cmp.s16",                 kOne, simd<compare<S16>>,    "int",   check<0>},
+    {"setp.$cmp.b64|u64",             kOne, simd<compare<U64>>,    "int*2", check<0>},
+    {"setp.$cmp.s64",                 kOne, simd<compare<S64>>,    "int*2", check<0>},
+    {"setp.$cmp.f32",                 kOne, simd<compare<float>>,  "fp32",  check<0>},
+    {"setp.$cmp.ftz.f32",             kOne, simd<compare_flushed>, "fp32",  check<0>},
+    {"setp.$cmp.f64",                 kOne, simd<compare<double>>, "fp64",  check<0>},
+    {"setp.$cmp{.ftz}.$any16|$any32", kOne, scalar<setp_any>,      "int",   check<0>},
+    {"setp.$cmp{.ftz}.f16|bf16",      kOne, scalar<setp_any>,      "half",  check<0>},
 
-    {"setp.$cmp.$bool{.ftz}.$any16|$any32", kOneWith, scalar<setp_with<U32>>, "int", check<0>},
-    {"setp.$cmp.$bool{.ftz}.f16|bf16", kOneWith, scalar<setp_with<U32>>, "half", check<0>},
-    {"setp.$cmp.$bool.$any64", kOneWith, scalar<setp_with<U64>>, "int*2", check<0>},
-    {"setp.$cmp{.ftz}.$any16|$any32", kPair, scalar<setp_pair<U32>>, "int &int", check<0>},
-    {"setp.$cmp{.ftz}.f16x2|bf16x2", kPair, scalar<setp_pair<U32>>, "half", check<0>},
-    {"setp.$cmp.$any64", kPair, scalar<setp_pair<U64>>, "int*3", check<0>},
-    {"setp.$cmp.$bool{.ftz}.$any16|$any32", kPairWith, scalar<setp_pair_with<U32>>, "int &int", check<0>},
-    {"setp.$cmp.$bool{.ftz}.f16x2|bf16x2", kPairWith, scalar<setp_pair_with<U32>>, "half", check<0>},
-    {"setp.$cmp.$bool.$any64", kPairWith, scalar<setp_pair_with<U64>>, "int*3", check<0>},
+    {"setp.$cmp.$bool{.ftz}.$any16|$any32", kOneWith,
+     scalar<setp_with<U32>>, "int", check<0>},
+    {"setp.$cmp.$bool{.ftz}.f16|bf16", kOneWith,
+     scalar<setp_with<U32>>, "half", check<0>},
+    {"setp.$cmp.$bool.$any64", kOneWith,
+     scalar<setp_with<U64>>, "int*2", check<0>},
+    {"setp.$cmp{.ftz}.$any16|$any32", kPair,
+     scalar<setp_pair<U32>>, "int &int", check<0>},
+    {"setp.$cmp{.ftz}.f16x2|bf16x2", kPair,
+     scalar<setp_pair<U32>>, "half", check<0>},
+    {"setp.$cmp.$any64", kPair,
+     scalar<setp_pair<U64>>, "int*3", check<0>},
+    {"setp.$cmp.$bool{.ftz}.$any16|$any32", kPairWith,
+     scalar<setp_pair_with<U32>>, "int &int", check<0>},
+    {"setp.$cmp.$bool{.ftz}.f16x2|bf16x2", kPairWith,
+     scalar<setp_pair_with<U32>>, "half", check<0>},
+    {"setp.$cmp.$bool.$any64", kPairWith,
+     scalar<setp_pair_with<U64>>, "int*3", check<0>},
 
-    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any16|$any32", "T = S S", scalar<set<U32>>, "int*2", check_set},
-    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any64", "T = S S", scalar<set<U64>>, "int*3", check_set},
-    {"set.$cmp{.ftz}.$i16|$i32|$half.$half", "T = S S", scalar<set<U32>>, "half", check_set},
-    {"set.$cmp.$bool{.ftz}.$i32|f32|f16|bf16.$any16|$any32", "T = S S pred", scalar<set_with<U32>>, "int*2", check_set},
-    {"set.$cmp.$bool{.ftz}.$i32|f32|f16|bf16.$any64", "T = S S pred", scalar<set_with<U64>>, "int*3", check_set},
-    {"set.$cmp.$bool{.ftz}.$i16|$i32|$half.$half", "T = S S pred", scalar<set_with<U32>>, "half", check_set},
+    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any16|$any32", "T = S S",
+     scalar<set<U32>>, "int*2", check_set},
+    {"set.$cmp{.ftz}.$i32|f32|f16|bf16.$any64", "T = S S",
+     scalar<set<U64>>, "int*3", check_set},
+    {"set.$cmp{.ftz}.$i16|$i32|$half.$half", "T = S S",
+     scalar<set<U32>>, "half", check_set},
+    {"set.$cmp.$bool{.ftz}.$i32|f32|f16|bf16.$any16|$any32", "T = S S pred",
+     scalar<set_with<U32>>, "int*2", check_set},
+    {"set.$cmp.$bool{.ftz}.$i32|f32|f16|bf16.$any64", "T = S S pred",
+     scalar<set_with<U64>>, "int*3", check_set},
+    {"set.$cmp.$bool{.ftz}.$i16|$i32|$half.$half", "T = S S pred",
+     scalar<set_with<U32>>, "half", check_set},
 
     {"testp.$class.f32", "pred = T", scalar<is_in_class<float>>,  "fp32", classes_of},
     {"testp.$class.f64", "pred = T", scalar<is_in_class<double>>, "fp64", classes_of},

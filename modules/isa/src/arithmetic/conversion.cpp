@@ -37,20 +37,20 @@ double round64(double a) {
   return propagate(integral<Direction>(a), a);
 }
 
-template <typename To, Rounding Direction>
-To float_to_int(float a, Mode mode) {
-  constexpr auto kLowest = float(std::numeric_limits<To>::min());
-  constexpr float kBeyond = std::is_signed_v<To> ? 0x1p31F : 0x1p32F;
-  if (Direction != Rounding::toward_zero) a = integral<Direction>(flush(a, mode));
-  const float below = a < kBeyond ? a : 0;  // as is a NaN
-  const auto result = To(below > kLowest ? below : kLowest);
-  return a >= kBeyond ? std::numeric_limits<To>::max() : result;
-}
-
-// A NaN gives the lowest value.
-S32 double_to_int(double a) {
-  const double above = a > -0x1p31 ? a : -0x1p31;
-  return S32(above < 0x1p31 - 1 ? above : 0x1p31 - 1);
+template <typename To, Rounding Direction, typename From>
+To to_integer(From a, Mode mode) {
+  using Limits = std::numeric_limits<To>;
+  constexpr auto kLowest = From(Limits::min());
+  constexpr From kBeyond = From(To{1} << (Limits::digits - 1)) * 2;
+  constexpr To kForNan = sizeof(From) == 8 || sizeof(To) == 8 ? To(bit(8 * sizeof(To) - 1)) : 0;
+  if constexpr (Direction != Rounding::toward_zero) {
+    if constexpr (sizeof(From) == 4) a = flush(a, mode);
+    a = integral<Direction>(a);
+  }
+  const From below = a < kBeyond ? a : 0;
+  const auto inside = To(below > kLowest ? below : kLowest);
+  const To outside = std::isnan(a) ? kForNan : Limits::max();
+  return a < kBeyond ? inside : outside;
 }
 
 float from_f16(U32 a) { return canonical(f16_to_float(a)); }
@@ -114,6 +114,7 @@ constexpr Form kForms[] = {
     {"cvt.$i64.u16",       "T = S+", simd<cast<U64, U16>>,          "int"},
     {"cvt.$i64.s16",       "T = S+", simd<cast<S64, S16>>,          "int*2"},
     {"cvt.$i64.u8",        "T = S+", simd<cast<U64, std::uint8_t>>, "int"},
+    {"cvt.$i64.s8",        "T = S+", simd<cast<S64, std::int8_t>>,  "int*2"},
     {"cvt.$i64.u32",       kExact,   simd<cast<U64, U32>>,          "int"},
     {"cvt.$i64.s32",       kExact,   simd<cast<S64, S32>>,          "int"},
     {"cvt.$i64.s32",       "T = S+", simd<cast<S64, S32, U64>>,     "int"},
@@ -130,12 +131,18 @@ constexpr Form kForms[] = {
     {"cvt.rn.f64.u64",       kExact, simd<cast<double, U64>>, "convert"},
     {"cvt.rn.f64.s64",       kExact, simd<cast<double, S64>>, "convert"},
 
-    {"cvt.rzi{.ftz}.u32.f32", kExact, simd<float_to_int<U32, kRz>>, "convert"},
-    {"cvt.rzi{.ftz}.s32.f32", kExact, simd<float_to_int<S32, kRz>>, "convert"},
-    {"cvt.rni{.ftz}.s32.f32", kExact, simd<float_to_int<S32, kRn>>, "convert"},
-    {"cvt.rmi{.ftz}.s32.f32", kExact, simd<float_to_int<S32, kRm>>, "convert"},
-    {"cvt.rpi{.ftz}.s32.f32", kExact, simd<float_to_int<S32, kRp>>, "convert"},
-    {"cvt.rzi.s32.f64",       kExact, simd<double_to_int>,          "convert"},
+    {"cvt.rzi{.ftz}.u32.f32", kExact, simd<to_integer<U32, kRz, float>>,  "convert"},
+    {"cvt.rzi{.ftz}.s32.f32", kExact, simd<to_integer<S32, kRz, float>>,  "convert"},
+    {"cvt.rni{.ftz}.s32.f32", kExact, simd<to_integer<S32, kRn, float>>,  "convert"},
+    {"cvt.rmi{.ftz}.s32.f32", kExact, simd<to_integer<S32, kRm, float>>,  "convert"},
+    {"cvt.rpi{.ftz}.s32.f32", kExact, simd<to_integer<S32, kRp, float>>,  "convert"},
+    {"cvt.rzi{.ftz}.u64.f32", kExact, simd<to_integer<U64, kRz, float>>,  "convert"},
+    {"cvt.rzi{.ftz}.s64.f32", kExact, simd<to_integer<S64, kRz, float>>,  "convert"},
+    {"cvt.rzi.u32.f64",       kExact, simd<to_integer<U32, kRz, double>>, "convert"},
+    {"cvt.rzi.s32.f64",       kExact, simd<to_integer<S32, kRz, double>>, "convert"},
+    {"cvt.rni.s32.f64",       kExact, simd<to_integer<S32, kRn, double>>, "convert"},
+    {"cvt.rzi.u64.f64",       kExact, simd<to_integer<U64, kRz, double>>, "convert"},
+    {"cvt.rzi.s64.f64",       kExact, simd<to_integer<S64, kRz, double>>, "convert"},
 
     {"cvt.f32.f32",             kExact, simd<cast<U32, U32>>, "int"},
     {"cvt{.ftz}{.sat}.f32.f32", kExact, simd<finish>,         "fp32"},
@@ -163,12 +170,19 @@ constexpr Form kForms[] = {
     {"cvt.rn|rz{.relu}{.satfinite}.bf16x2.f32", "T = S S", scalar<reformat_pair<kBf16>>, "convert"},
     {"cvt.rn|rz{.relu}{.satfinite}.tf32.f32", kExact, scalar<to_tf32>, "convert"},
     {"cvt.rna.satfinite.tf32.f32", kExact, scalar<to_tf32>, "fp32 int*3"},
-    {"cvt.rn.satfinite{.relu}.e4m3x2.f32", "T = S S", scalar<reformat_pair<kE4m3>>, "convert"},
-    {"cvt.rn.satfinite{.relu}.e5m2x2.f32", "T = S S", scalar<reformat_pair<kE5m2>>, "convert"},
-    {"cvt.rn.satfinite{.relu}.e4m3x2.f16x2", kExact, scalar<reformat_packed<kE4m3, kF16>>, "convert"},
-    {"cvt.rn.satfinite{.relu}.e5m2x2.f16x2", kExact, scalar<reformat_packed<kE5m2, kF16>>, "convert"},
-    {"cvt.rn{.relu}.f16x2.e4m3x2", kExact, scalar<reformat_packed<kF16, kE4m3>>, "convert"},
-    {"cvt.rn{.relu}.f16x2.e5m2x2", kExact, scalar<reformat_packed<kF16, kE5m2>>, "convert"},
+
+    {"cvt.rn.satfinite{.relu}.e4m3x2.f32", "T = S S",
+     scalar<reformat_pair<kE4m3>>, "convert"},
+    {"cvt.rn.satfinite{.relu}.e5m2x2.f32", "T = S S",
+     scalar<reformat_pair<kE5m2>>, "convert"},
+    {"cvt.rn.satfinite{.relu}.e4m3x2.f16x2", kExact,
+     scalar<reformat_packed<kE4m3, kF16>>, "convert"},
+    {"cvt.rn.satfinite{.relu}.e5m2x2.f16x2", kExact,
+     scalar<reformat_packed<kE5m2, kF16>>, "convert"},
+    {"cvt.rn{.relu}.f16x2.e4m3x2", kExact,
+     scalar<reformat_packed<kF16, kE4m3>>, "convert"},
+    {"cvt.rn{.relu}.f16x2.e5m2x2", kExact,
+     scalar<reformat_packed<kF16, kE5m2>>, "convert"},
 
     {"cvt.pack.sat.u16.s32",    "u32 = S S",     scalar<pack_halves<false>>,  "int"},
     {"cvt.pack.sat.s16.s32",    "u32 = S S",     scalar<pack_halves<true>>,   "int"},

@@ -13,7 +13,7 @@ float subtract(Mode, float a, float b) { return a - b; }
 float multiply(Mode, float a, float b) { return a * b; }
 
 // Here it would, unless the first rounding is to odd.
-float fused(Mode, float a, float b, float c) {
+[[gnu::always_inline]] inline float fused(Mode, float a, float b, float c) {
   const Bracket sum = bracket_sum(double{a} * b, c);
   return bit_cast<float>((sum.bits - sum.within) | sum.within | sum.beyond);
 }

@@ -127,9 +127,9 @@ constexpr std::string_view kUnary = "T = T", kBinary = "T = T T", kTernary = "T 
 constexpr std::string_view kDot = "u32 = T S u32";
 
 // Division starts from a floating-point reciprocal, and corrects the quotient twice.
-constexpr std::string_view kDivideU32 = "convert sfu int convert int*7 &int int*2 &int int &int";
+constexpr std::string_view kDivideU32 = "convert sfu int convert &int*3 int*7 &int int &int int";
 constexpr std::string_view kDivideS32 =
-    "int convert sfu int convert &int int*7 &int int*2 &int int &int*2 int*2";
+    "int convert sfu int convert &int*7 int*7 &int int &int int*3";
 constexpr std::string_view kDivide64 = "convert sfu int convert int*20 &int*20 int*20 &int*10";
 
 // clang-format off

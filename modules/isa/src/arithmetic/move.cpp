@@ -51,6 +51,8 @@ T choose_by_float(T a, T b, float c, Mode mode) {
 // clang-format off
 constexpr Form kForms[] = {
     {"mov.$any16|$any32|$half", "T = T",                 simd<copy<U32>>,          "int"},
+    {"mov.b16|b32",             "T = {T}",               simd<copy<U32>>,          "int"},
+    {"mov.b16|b32",             "{T} = T",               simd<copy<U32>>,          "int"},
     {"mov.$any64",              "T = T",                 simd<copy<U64>>,          "int &int"},
     {"mov.b16",                 "T = {b8,b8}",           scalar<pack2<U32, 8>>,    "int"},
     {"mov.b32",                 "T = {b16,b16}",         simd<pack2<U32, 16>>,     "int"},

@@ -131,24 +131,32 @@ constexpr std::string_view kCost = "int &int int*2";
 
 // clang-format off
 constexpr Form kForms[] = {
-    {"vadd.$i32.$i32.$i32{.sat}{.$op2}", kThree, scalar<without_c<kAdd>>, kCost, encode},
-    {"vadd.$i32.$i32.$i32{.sat}{.$op2}", kFour, scalar<with_c<kAdd>>, kCost, encode},
-    {"vsub.$i32.$i32.$i32{.sat}{.$op2}", kThree, scalar<without_c<kSubtract>>, kCost, encode},
-    {"vsub.$i32.$i32.$i32{.sat}{.$op2}", kFour, scalar<with_c<kSubtract>>, kCost, encode},
+    {"vadd.$i32.$i32.$i32{.sat}{.$op2}",     kThree, scalar<without_c<kAdd>>,        kCost, encode},
+    {"vadd.$i32.$i32.$i32{.sat}{.$op2}",     kFour,  scalar<with_c<kAdd>>,           kCost, encode},
+    {"vsub.$i32.$i32.$i32{.sat}{.$op2}",     kThree, scalar<without_c<kSubtract>>,   kCost, encode},
+    {"vsub.$i32.$i32.$i32{.sat}{.$op2}",     kFour,  scalar<with_c<kSubtract>>,      kCost, encode},
     {"vabsdiff.$i32.$i32.$i32{.sat}{.$op2}", kThree, scalar<without_c<kDifference>>, "int", encode},
-    {"vabsdiff.$i32.$i32.$i32{.sat}{.$op2}", kFour, scalar<with_c<kDifference>>, "int", encode},
-    {"vmin.$i32.$i32.$i32{.sat}{.$op2}", kThree, scalar<without_c<kMin>>, kCost, encode},
-    {"vmin.$i32.$i32.$i32{.sat}{.$op2}", kFour, scalar<with_c<kMin>>, kCost, encode},
-    {"vmax.$i32.$i32.$i32{.sat}{.$op2}", kThree, scalar<without_c<kMax>>, kCost, encode},
-    {"vmax.$i32.$i32.$i32{.sat}{.$op2}", kFour, scalar<with_c<kMax>>, kCost, encode},
-    {"vshl.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kThree, scalar<without_c<shift_left>>, kCost, encode},
-    {"vshl.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kFour, scalar<with_c<shift_left>>, kCost, encode},
-    {"vshr.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kThree, scalar<without_c<shift_right>>, kCost, encode},
-    {"vshr.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kFour, scalar<with_c<shift_right>>, kCost, encode},
-    {"vset.$i32.$i32.$order{.$op2}", kThree, scalar<without_c<compare>>, kCost, encode},
-    {"vset.$i32.$i32.$order{.$op2}", kFour, scalar<with_c<compare>>, kCost, encode},
+    {"vabsdiff.$i32.$i32.$i32{.sat}{.$op2}", kFour,  scalar<with_c<kDifference>>,    "int", encode},
+    {"vmin.$i32.$i32.$i32{.sat}{.$op2}",     kThree, scalar<without_c<kMin>>,        kCost, encode},
+    {"vmin.$i32.$i32.$i32{.sat}{.$op2}",     kFour,  scalar<with_c<kMin>>,           kCost, encode},
+    {"vmax.$i32.$i32.$i32{.sat}{.$op2}",     kThree, scalar<without_c<kMax>>,        kCost, encode},
+    {"vmax.$i32.$i32.$i32{.sat}{.$op2}",     kFour,  scalar<with_c<kMax>>,           kCost, encode},
 
-    {"vmad.$i32.$i32.$i32{.po}{.sat}{.shr7|shr15}", "u32 = -u32. -u32. -u32", scalar<multiply_add>, kCost, encode_mad},
+    {"vshl.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kThree,
+     scalar<without_c<shift_left>>, kCost, encode},
+    {"vshl.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kFour,
+     scalar<with_c<shift_left>>, kCost, encode},
+    {"vshr.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kThree,
+     scalar<without_c<shift_right>>, kCost, encode},
+    {"vshr.$i32.$i32.u32{.sat}.clamp|wrap{.$op2}", kFour,
+     scalar<with_c<shift_right>>, kCost, encode},
+    {"vset.$i32.$i32.$order{.$op2}", kThree,
+     scalar<without_c<compare>>, kCost, encode},
+    {"vset.$i32.$i32.$order{.$op2}", kFour,
+     scalar<with_c<compare>>, kCost, encode},
+
+    {"vmad.$i32.$i32.$i32{.po}{.sat}{.shr7|shr15}", "u32 = -u32. -u32. -u32",
+     scalar<multiply_add>, kCost, encode_mad},
 };
 // clang-format on
 

@@ -1,0 +1,1 @@
+simtlm_test(isa_arithmetic simtlm::isa)
