@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "simtlm/base/atomic_function.hpp"
+#include "simtlm/isa/address_space.hpp"
 #include "simtlm/isa/micro_op.hpp"
 
 namespace simtlm::isa {
@@ -36,9 +37,19 @@ struct GlobalAccess {
   Caching caching = Caching::all_levels;
   std::uint8_t bytes = 0;  // per lane
   AtomicFunction atomic = nullptr;
+  // The allocation that holds every lane's bytes, or null if they lie in several. It lasts as
+  // AddressSpace::find's result does.
+  const Allocation* allocation = nullptr;
   alignas(64) Lanes<std::uint64_t> address;
   // Lane n's value is at n * bytes; for atomics and reductions, at n * kAtomicValueBytes.
   alignas(64) std::array<std::byte, kWarpSize * kMaxLaneBytes> data;
+
+  // What the warp needs to finish a cp.async, which the machine sees as a load.
+  struct Copy {
+    std::uint32_t group;
+    Lanes<std::uint32_t> destination;
+    Lanes<std::uint8_t> source_bytes;
+  } copy;
 };
 
 }  // namespace simtlm::isa

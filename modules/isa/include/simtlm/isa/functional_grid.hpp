@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "simtlm/isa/thread_block.hpp"
 
@@ -27,6 +28,29 @@ class FunctionalGrid {
   // ptx_warp_instructions, ptx_thread_instructions, warp_instructions, thread_instructions,
   // shared.requests: the counters of a timed run that need no timing.
   std::map<std::string, std::uint64_t> counters() const;
+
+ private:
+  void take_turn(std::size_t slot);
+  void run_block(ThreadBlock& block);
+  std::int64_t run_warp(Warp& warp);  // returns what it spent of the block's turn
+
+  const Launch& launch_;
+  Services& services_;
+  std::uint64_t resident_blocks_;
+  std::vector<std::unique_ptr<ThreadBlock>> slots_;
+  std::size_t next_slot_ = 0;
+  std::uint64_t started_ = 0;
+  std::uint64_t finished_ = 0;
+  State state_ = State::running;
+  Fault fault_;
+  Step step_;
+  GlobalAccess access_;
+
+  std::uint64_t ptx_warp_instructions_ = 0;
+  std::uint64_t ptx_thread_instructions_ = 0;
+  std::uint64_t warp_instructions_ = 0;
+  std::uint64_t thread_instructions_ = 0;
+  std::uint64_t shared_requests_ = 0;
 };
 
 }  // namespace simtlm::isa

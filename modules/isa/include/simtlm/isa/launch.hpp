@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simtlm/isa/address_space.hpp"
+#include "simtlm/isa/aligned_bytes.hpp"
 #include "simtlm/isa/program.hpp"
 
 namespace simtlm::isa {
@@ -30,10 +31,28 @@ class Launch {
   const LaunchConfig& config() const { return config_; }
   const AddressSpace& memory() const { return memory_; }
 
+  const std::byte* constant_bank() const { return constant_bank_.data(); }
+  const std::vector<std::byte>& constant_space() const { return constant_space_; }
+  std::uint32_t block_threads() const { return config_.block.volume(); }
+  std::uint32_t shared_bytes() const {
+    return program_->shared_bytes + config_.dynamic_shared_bytes;
+  }
+  // A warp's %tid along axis 0, 1 or 2.
+  const Lanes<std::uint32_t>& thread_ids(unsigned warp, unsigned axis) const {
+    return thread_ids_[warp][axis];
+  }
+
  private:
+  void copy_constant_space();
+  void fill_constant_bank();
+  void number_threads();
+
   std::shared_ptr<const Program> program_;
   LaunchConfig config_;
   const AddressSpace& memory_;
+  std::vector<std::byte> constant_space_;
+  AlignedBytes constant_bank_;
+  std::vector<std::array<Lanes<std::uint32_t>, 3>> thread_ids_;
 };
 
 }  // namespace simtlm::isa

@@ -46,10 +46,16 @@ class Frame {
 };
 
 struct MicroOp;
+struct Step;
+class Warp;
 
 // Computes the results of the given lanes, and leaves other lanes' registers as they are.
 // A result may share its register with a source.
 using Handler = void (*)(const MicroOp& op, const Frame& frame, LaneMask lanes);
+
+// Performs an operation that needs more of its warp than registers, and moves the warp on.
+// Returns its Effects.
+using Performer = std::uint32_t (*)(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 
 // The index of a register or predicate in a warp's scoreboard.
 using RegisterId = std::uint16_t;
@@ -66,6 +72,15 @@ struct MicroOp {
   // The PTX instructions that it stands for. Over a basic block these add up to the block's.
   std::uint32_t ptx_instructions = 0;
   std::uint32_t mode = 0;  // the handler's own: rounding, comparison, selectors
+
+  // Only the warp needs the rest.
+  std::int32_t offset = 0;      // added to an address, or a branch's target
+  Performer perform = nullptr;  // for operations with no `compute`
+  Operand guard{};              // a register; the first is always true
+  LaneMask guard_flip = 0;      // all ones for @!p
+  // Zero where the guard stands for a branch that lowering removed, and so decides which lanes
+  // are on the path.
+  LaneMask on_path = kAllLanes;
 };
 
 }  // namespace simtlm::isa

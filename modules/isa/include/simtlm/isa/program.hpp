@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "simtlm/base/atomic_function.hpp"
 #include "simtlm/base/error.hpp"
 #include "simtlm/isa/micro_op.hpp"
 
@@ -21,7 +22,35 @@ struct Parameter {
   std::uint32_t bytes = 0;
 };
 
+enum class HostVectors : std::uint8_t;
+
+// The forms that an Operand's storage takes.
+enum class Width : std::uint8_t { predicate, narrow, wide };
+constexpr unsigned kWidths = 3;
+constexpr std::uint32_t storage_bytes(Width width) {
+  return width == Width::predicate ? sizeof(LaneMask) : kWarpSize * (width == Width::wide ? 8 : 4);
+}
+
+// An entry of the constant bank, which each launch fills in.
+struct Constant {
+  enum class Source : std::uint8_t {
+    literal,  // `value`
+    memory,   // `bytes` at address `value` of the constant space, where parameters are too
+    special,  // special register number `value`
+  };
+  std::uint64_t value = 0;
+  Source source = Source::literal;
+  Width width = Width::narrow;
+  std::uint8_t bytes = 0;
+  bool sign_extends = false;
+  std::uint32_t offset = 0;  // in the bank
+};
+
 struct Program {
+  Program() = default;
+  Program(const Program&) = delete;  // micro-ops point into it
+  Program& operator=(const Program&) = delete;
+
   std::string name;  // as in the PTX
   std::vector<MicroOp> ops;
   std::vector<Parameter> parameters;
@@ -34,6 +63,33 @@ struct Program {
 
   // The PTX line of a micro-op.
   Place place_of(std::uint32_t pc) const;
+  std::string demangled_name() const;
+
+  // Only launches and warps need the rest.
+  struct Origin {
+    std::uint32_t file = 0;  // an index into `files`
+    std::uint32_t line = 0;
+  };
+  struct Function {
+    std::uint64_t address = 0;  // what a pointer to it holds
+    std::uint32_t pc = 0;
+  };
+
+  HostVectors vectors{};
+  std::uint32_t register_bytes = 0;  // per warp
+  std::vector<Operand> operands;
+  std::vector<RegisterId> register_ids;
+  std::vector<Constant> constants;
+  std::uint32_t constant_bank_bytes = 0;
+  // The constant space holds the module's variables, and then the parameters.
+  std::uint64_t constant_variables = 0;  // the address of their allocation
+  std::uint32_t constant_variable_bytes = 0;
+  std::uint32_t parameter_address = 0;
+  std::vector<AtomicFunction> atomics;
+  std::vector<std::uint32_t> branch_targets;  // the tables of brx, end to end
+  std::vector<Function> functions;            // by address
+  std::vector<std::string> files;
+  std::vector<Origin> origins;  // one for each micro-op
 };
 
 }  // namespace simtlm::isa

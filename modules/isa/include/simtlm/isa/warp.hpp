@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "simtlm/base/time.hpp"
 #include "simtlm/isa/access.hpp"
 #include "simtlm/isa/fault.hpp"
 #include "simtlm/isa/launch.hpp"
+#include "simtlm/isa/paths.hpp"
 #include "simtlm/isa/services.hpp"
 
 namespace simtlm::isa {
@@ -38,13 +40,17 @@ struct Step {
   GlobalAccess* global = nullptr;  // where the next global access is to be described
 
   // Set by the warp.
-  LaneMask active = 0;         // the lanes on the path, whatever their guard
+  // The lanes on the path, whatever their guard. None, if all would have taken a branch round the
+  // micro-op: it then stands for no PTX instruction.
+  LaneMask active = 0;
   std::uint32_t released = 0;  // the block's warps that a barrier let go, maybe with this one
   Time sleep = 0;
   OnChipAccess shared;
   OnChipAccess local;
   OnChipAccess constant;
 };
+
+class ThreadBlock;
 
 class Warp {
  public:
@@ -59,11 +65,20 @@ class Warp {
   };
 
   State state() const { return state_; }
-  std::uint32_t pc() const { return pc_; }  // an index into Program::ops
-  const MicroOp& next() const { return ops_[pc_]; }
+  std::uint32_t pc() const { return paths_.pc(); }  // an index into Program::ops
+  const MicroOp& next() const { return ops_[pc()]; }
 
   // Executes next(). The warp must be running.
-  Effects step(Step& step);
+  Effects step(Step& step) {
+    const MicroOp& op = next();
+    const LaneMask guard = guard_of(op);
+    const LaneMask lanes = paths_.active() & guard;
+    step.active = paths_.active() & (guard | op.on_path);
+    if (op.compute == nullptr) return op.perform(*this, op, step, lanes);
+    op.compute(op, frame_, lanes);
+    paths_.advance();
+    return 0;
+  }
 
   // Delivers what a load or an atomic fetched. Not needed for stores and reductions.
   void complete(const GlobalAccess& access);
@@ -76,10 +91,45 @@ class Warp {
   // Such as "warp 3 of block (1,0,0) waits at barrier 0 for 32 more threads, at k.ptx:41".
   std::string describe() const;
 
+  // What follows is for the block and for the operations' performers.
+
+  void start(ThreadBlock& block, unsigned index, std::byte* registers, std::byte* local);
+
+  ThreadBlock& block() const { return *block_; }
+  unsigned index() const { return index_; }
+  const Frame& frame() const { return frame_; }
+  Paths& paths() { return paths_; }
+  const MicroOp& op_at(std::uint32_t pc) const { return ops_[pc]; }
+  std::byte* local_memory() const { return local_; }  // lane after lane
+  void set_state(State state) { state_ = state; }
+
+  // Stops the warp where it is. `what` completes a sentence about the lane's thread.
+  Effects fail(Fault::Kind kind, unsigned lane, const std::string& what);
+
+  // After lanes have stopped or exited: lets those go on that now can, and finds the next state.
+  Effects settle(Step& step);
+
+  // Copies still in flight, for each cp.async group from the oldest to the one that is open.
+  struct CopyGroups {
+    std::vector<std::uint32_t> in_flight;
+    std::uint32_t first = 0;    // the number of in_flight[0]
+    std::uint32_t allowed = 0;  // how many of the newest a waiting warp does not wait for
+  };
+  CopyGroups& copy_groups() { return copy_groups_; }
+
  private:
+  LaneMask guard_of(const MicroOp& op) const {
+    return *frame_.out<LaneMask>(op.guard) ^ op.guard_flip;
+  }
+
   const MicroOp* ops_ = nullptr;
-  std::uint32_t pc_ = 0;
+  Frame frame_;
   State state_ = State::exited;
+  std::uint8_t index_ = 0;
+  Paths paths_;
+  ThreadBlock* block_ = nullptr;
+  std::byte* local_ = nullptr;
+  CopyGroups copy_groups_;
 };
 
 }  // namespace simtlm::isa

@@ -29,6 +29,8 @@ struct DeviceVariable {
   std::uint64_t bytes = 0;
 };
 
+struct ModuleImage;
+
 class Module {
  public:
   struct Storage {
@@ -47,6 +49,9 @@ class Module {
   // Throws InputError or Unsupported for the first instruction that cannot run.
   std::shared_ptr<const isa::Program> lower(const std::string& kernel,
                                             const Options& options) const;
+
+ private:
+  std::shared_ptr<const ModuleImage> image_;
 };
 
 // One message for each instruction, register or function that cannot run, in any kernel.

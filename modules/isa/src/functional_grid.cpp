@@ -1,0 +1,166 @@
+#include "simtlm/isa/functional_grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace simtlm::isa {
+namespace {
+
+// Budgets, in micro-ops. Most blocks end within one turn, so that one slot serves them all and
+// stays in the host's cache.
+constexpr std::int64_t kBlockTurn = 1 << 18;
+constexpr std::int64_t kWarpTurn = 1 << 10;
+// A warp that may be polling for another's work gives way sooner.
+constexpr std::int64_t kPollCost = 1 << 9;
+
+constexpr unsigned kDescribedWarps = 8;
+
+template <unsigned kBytes>
+void move_bytes(GlobalAccess& access, const AddressSpace& memory) {
+  for (unsigned lane : SetBits(access.lanes)) {
+    const std::uint64_t address = access.address[lane];
+    const Allocation* allocation = access.allocation ? access.allocation : memory.find(address);
+    std::byte* target = allocation->host + (address - allocation->address);
+    if (access.kind == AccessKind::load) {
+      std::memcpy(&access.data[lane * kBytes], target, kBytes);
+    } else if (access.kind == AccessKind::store) {
+      std::memcpy(target, &access.data[lane * kBytes], kBytes);
+    } else {
+      access.atomic(target, &access.data[lane * kAtomicValueBytes]);
+    }
+  }
+}
+
+constexpr std::array kMovers = {move_bytes<1>, move_bytes<2>, move_bytes<4>, move_bytes<8>,
+                                move_bytes<16>};
+
+bool any_warp(const ThreadBlock& block, bool (*test)(Warp::State)) {
+  for (unsigned i = 0; i < block.warp_count(); ++i) {
+    if (test(block.warp(i).state())) return true;
+  }
+  return false;
+}
+
+bool can_run(const ThreadBlock& block) {
+  return any_warp(block, [](Warp::State state) { return state == Warp::State::running; });
+}
+
+bool is_unfinished(const ThreadBlock& block) {
+  return any_warp(block, [](Warp::State state) { return state != Warp::State::exited; });
+}
+
+}  // namespace
+
+FunctionalGrid::FunctionalGrid(const Launch& launch, std::uint64_t resident_blocks,
+                               Services& services)
+    : launch_(launch),
+      services_(services),
+      resident_blocks_(std::max<std::uint64_t>(resident_blocks, 1)) {
+  step_.global = &access_;
+  if (launch.config().grid.volume() == 0) state_ = State::finished;
+}
+
+FunctionalGrid::State FunctionalGrid::run(std::uint64_t micro_ops) {
+  const std::uint64_t before = warp_instructions_;
+  while (state_ == State::running && warp_instructions_ - before < micro_ops) {
+    if (next_slot_ == slots_.size()) {
+      const bool room = slots_.size() < resident_blocks_;
+      if (room && started_ < launch_.config().grid.volume()) {
+        slots_.push_back(std::make_unique<ThreadBlock>());
+      } else {
+        next_slot_ = 0;
+      }
+    }
+    take_turn(next_slot_);
+  }
+  return state_;
+}
+
+// A slot whose block ends keeps its turn, for the next block.
+void FunctionalGrid::take_turn(std::size_t slot) {
+  ThreadBlock& block = *slots_[slot];
+  const std::uint64_t blocks = launch_.config().grid.volume();
+  if (!is_unfinished(block)) {
+    if (started_ == blocks) {
+      ++next_slot_;
+      return;
+    }
+    block.start(launch_, started_++, slot % launch_.config().sm_count);
+  }
+  run_block(block);
+  if (block.first_fault()) {
+    fault_ = block.warp(0).fault();
+    state_ = State::faulted;
+  } else if (can_run(block)) {
+    ++next_slot_;
+  } else if (is_unfinished(block)) {
+    state_ = State::deadlocked;
+  } else if (++finished_ == blocks) {
+    state_ = State::finished;
+  }
+}
+
+void FunctionalGrid::run_block(ThreadBlock& block) {
+  for (std::int64_t budget = kBlockTurn; budget > 0 && can_run(block);) {
+    for (unsigned i = 0; i < block.warp_count(); ++i) {
+      budget -= run_warp(block.warp(i));
+      if (block.first_fault()) return;
+    }
+  }
+}
+
+std::int64_t FunctionalGrid::run_warp(Warp& warp) {
+  std::int64_t spent = 0;
+  while (spent < kWarpTurn && warp.state() == Warp::State::running) {
+    const std::uint64_t ptx_instructions = warp.next().ptx_instructions;
+    step_.cycle = ++warp_instructions_;
+    step_.time = step_.cycle * kNanosecond;
+    const Effects effects = warp.step(step_);
+    const unsigned threads = step_.active == kAllLanes ? kWarpSize : count_bits(step_.active);
+    ptx_warp_instructions_ += threads != 0 ? ptx_instructions : 0;
+    ptx_thread_instructions_ += threads * ptx_instructions;
+    thread_instructions_ += threads;
+    ++spent;
+    if ((effects & effect::kShared) != 0) ++shared_requests_;
+    if ((effects & effect::kSleep) != 0) spent += kPollCost;
+    if ((effects & effect::kGlobal) == 0) continue;
+    kMovers[lowest_bit(access_.bytes)](access_, launch_.memory());
+    if (access_.kind == AccessKind::load || access_.kind == AccessKind::atomic) {
+      warp.complete(access_);
+      if (access_.caching == GlobalAccess::Caching::home_only) spent += kPollCost;
+    }
+  }
+  if (warp.state() == Warp::State::system_call) warp.serve(services_);
+  return spent;
+}
+
+Fault FunctionalGrid::fault() const { return fault_; }
+
+std::uint64_t FunctionalGrid::finished_blocks() const { return finished_; }
+
+std::string FunctionalGrid::describe() const {
+  std::string text;
+  unsigned warps = 0;
+  // The slot whose turn it is comes first: after a deadlock it holds the cause.
+  for (std::size_t n = 0; n < slots_.size(); ++n) {
+    const ThreadBlock& block = *slots_[(next_slot_ + n) % slots_.size()];
+    for (unsigned i = 0; i < block.warp_count(); ++i) {
+      if (block.warp(i).state() == Warp::State::exited || ++warps > kDescribedWarps) continue;
+      text += (text.empty() ? "" : "\n") + block.warp(i).describe();
+    }
+  }
+  if (warps > kDescribedWarps) text += fmt::format("\nand {} more warps", warps - kDescribedWarps);
+  return text;
+}
+
+std::map<std::string, std::uint64_t> FunctionalGrid::counters() const {
+  return {{"ptx_warp_instructions", ptx_warp_instructions_},
+          {"ptx_thread_instructions", ptx_thread_instructions_},
+          {"warp_instructions", warp_instructions_},
+          {"thread_instructions", thread_instructions_},
+          {"shared.requests", shared_requests_}};
+}
+
+}  // namespace simtlm::isa

@@ -1,0 +1,105 @@
+#include "lane_ops.hpp"
+
+#include <cstring>
+
+#include "simtlm/base/bits.hpp"
+#include "simtlm/isa/arithmetic.hpp"
+
+namespace simtlm::isa {
+namespace {
+
+template <typename T>
+constexpr Lanes<T> lane_numbers() {
+  Lanes<T> numbers{};
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) numbers[lane] = lane;
+  return numbers;
+}
+template <typename T>
+constexpr Lanes<T> kLaneNumbers = lane_numbers<T>();
+
+// All ones in a chosen lane. The loops below have no comparisons, so that they vectorise.
+template <typename T>
+[[gnu::always_inline]] inline T chosen(LaneMask lanes, unsigned lane) {
+  return T{0} - ((T{lanes} >> kLaneNumbers<T>[lane]) & 1);
+}
+
+template <typename T>
+[[gnu::always_inline]] inline Verdict address(const T* __restrict base, T offset,
+                                              const Bounds<T>& bounds, LaneMask lanes,
+                                              T* __restrict out) {
+  constexpr T kSign = T{1} << (8 * sizeof(T) - 1);
+  constexpr T kDiffers = kSign >> 1;
+  const auto [first, span, misalignment] = bounds;
+  const T leader = base[lowest_bit(lanes)];
+  T found = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const T sum = base[lane] + offset;
+    const T distance = sum - first;
+    const T difference = base[lane] ^ leader;
+    out[lane] = sum;
+    found |= (((distance | (span - distance)) & kSign) | (sum & misalignment) |
+              (((difference | (T{0} - difference)) >> 1) & kDiffers)) &
+             chosen<T>(lanes, lane);
+  }
+  return {(found & ~kDiffers) == 0, (found & kDiffers) == 0};
+}
+
+template <typename T>
+[[gnu::always_inline]] inline void copy(T* __restrict out, const void* __restrict in,
+                                        LaneMask lanes) {
+  using Bytes [[gnu::may_alias]] = T;
+  const auto* values = static_cast<const Bytes*>(in);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    out[lane] ^= (out[lane] ^ values[lane]) & chosen<T>(lanes, lane);
+  }
+}
+
+template <typename T>
+[[gnu::always_inline]] inline void fill(T* out, T value, LaneMask lanes) {
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    out[lane] ^= (out[lane] ^ value) & chosen<T>(lanes, lane);
+  }
+}
+
+#define SIMTLM_LANE_OPS(Name, attributes)                                                         \
+  struct Name {                                                                                   \
+    template <typename T>                                                                         \
+    attributes static Verdict addresses(const T* __restrict base, T offset,                       \
+                                        const Bounds<T>& bounds, LaneMask lanes,                  \
+                                        T* __restrict out) {                                      \
+      return address(base, offset, bounds, lanes, out);                                           \
+    }                                                                                             \
+    template <typename T>                                                                         \
+    attributes static void copies(T* __restrict out, const void* __restrict in, LaneMask lanes) { \
+      lanes == kAllLanes ? copy(out, in, kAllLanes) : copy(out, in, lanes);                       \
+    }                                                                                             \
+    template <typename T>                                                                         \
+    attributes static void fills(T* out, T value, LaneMask lanes) {                               \
+      lanes == kAllLanes ? fill(out, value, kAllLanes) : fill(out, value, lanes);                 \
+    }                                                                                             \
+  }
+
+SIMTLM_LANE_OPS(Baseline, );
+#if defined(__x86_64__)
+SIMTLM_LANE_OPS(Avx2, [[gnu::target("avx2")]]);
+SIMTLM_LANE_OPS(Avx512, [[gnu::target("avx512f,avx512vl")]]);
+#else
+using Avx2 = Baseline;
+using Avx512 = Baseline;
+#endif
+
+template <typename Form>
+constexpr LaneOps kOps = {
+    Form::template addresses<std::uint32_t>, Form::template addresses<std::uint64_t>,
+    Form::template copies<std::uint32_t>,    Form::template copies<std::uint64_t>,
+    Form::template fills<std::uint32_t>,     Form::template fills<std::uint64_t>};
+
+}  // namespace
+
+const LaneOps& lane_ops_for(HostVectors vectors) {
+  return vectors == HostVectors::avx512 ? kOps<Avx512>
+         : vectors == HostVectors::avx2 ? kOps<Avx2>
+                                        : kOps<Baseline>;
+}
+
+}  // namespace simtlm::isa

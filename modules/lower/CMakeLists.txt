@@ -1,0 +1,1 @@
+simtlm_module(lower PUBLIC simtlm::isa PRIVATE Boost::headers fmt::fmt)

@@ -1,0 +1,122 @@
+// A function between PTX and micro-ops: basic blocks of instructions on unlimited registers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "simtlm/isa/arithmetic.hpp"
+#include "simtlm/isa/operations.hpp"
+
+namespace simtlm::lower {
+
+using isa::Space;
+using isa::Unit;
+using isa::Width;
+
+constexpr std::uint32_t kNone = ~std::uint32_t{0};
+
+struct Value {
+  enum class Kind : std::uint8_t { sink, reg, constant };
+  Kind kind = Kind::sink;
+  Width width = Width::narrow;
+  std::uint32_t index = 0;  // into Function::registers or Program::constants
+
+  static Value sink(Width width) { return {Kind::sink, width, 0}; }
+  bool is_register() const { return kind == Kind::reg; }
+  bool operator==(const Value& other) const { return kind == other.kind && index == other.index; }
+};
+
+// The instructions whose meaning the passes know. Integer ones have the width of their result.
+enum class Shape : std::uint8_t {
+  other,
+  move,
+  add,
+  multiply,
+  multiply_add,
+  shift_left,
+  bit_and,
+  widen_signed,
+  widen_unsigned,
+  multiply_wide_signed,
+  multiply_wide_unsigned,
+  float_multiply,  // these three may be fused, and have no rounding modifier
+  float_add,
+  float_subtract,
+  access,  // MicroOp::mode is a MemoryMode, and the first source is the address
+};
+
+// What must stay in order with an instruction, beyond its registers. A set of bits.
+using Order = std::uint8_t;
+namespace order {
+constexpr Order kPure = 0;
+constexpr Order kReads = 1 << 0;      // Instruction::space
+constexpr Order kWrites = 1 << 1;     // Instruction::space
+constexpr Order kSequenced = 1 << 2;  // with all others that are
+constexpr Order kFence = 1 << 3;      // with everything
+}  // namespace order
+
+struct Instruction {
+  isa::MicroOp op;  // but for its operands, guard and PTX count
+  std::vector<Value> results;
+  std::vector<Value> sources;  // any beyond the handler's only delay it
+  std::optional<Value> guard;  // a register
+  bool guard_inverted = false;
+  Shape shape = Shape::other;
+  bool flushes = false;  // .ftz
+  Order order = order::kPure;
+  Space space = Space::generic;
+  bool polls = false;     // a loop round it may be waiting for another thread
+  bool reenters = false;  // a call that may enter this function again
+  std::vector<isa::Cost> costs;
+  std::uint32_t line = 0;
+
+  bool has_effects() const { return (order & ~order::kReads) != 0; }
+  isa::MemoryMode memory() const { return isa::unpack<isa::MemoryMode>(op.mode); }
+
+  template <typename Visit>
+  void for_each_read(Visit visit) const {
+    if (guard) visit(guard->index);
+    for (const Value& source : sources) {
+      if (source.is_register()) visit(source.index);
+    }
+  }
+  template <typename Visit>
+  void for_each_write(Visit visit) const {
+    for (const Value& result : results) {
+      if (result.is_register()) visit(result.index);
+    }
+  }
+};
+
+struct Block {
+  std::vector<Instruction> code;
+  std::vector<std::uint32_t> targets;  // of its last instruction, if that is a branch
+  bool falls_through = true;
+  std::uint32_t ptx_instructions = 0;
+  std::uint32_t line = 0;
+
+  std::vector<std::uint32_t> successors;
+  std::vector<std::uint32_t> predecessors;
+  std::uint32_t join = kNone;  // where lanes that part at its branch meet again
+
+  // Set once the branch round it has gone: every instruction then takes this guard.
+  std::optional<Value> guard;
+  bool guard_inverted = false;
+};
+
+struct Function {
+  std::uint32_t number = 0;   // in the module
+  std::vector<Block> blocks;  // in program order; no branch goes to the first
+  std::vector<Width> registers;
+
+  Value new_register(Width width) {
+    registers.push_back(width);
+    return {Value::Kind::reg, width, std::uint32_t(registers.size() - 1)};
+  }
+  Value register_at(std::uint32_t index) const {
+    return {Value::Kind::reg, registers[index], index};
+  }
+};
+
+}  // namespace simtlm::lower

@@ -1,0 +1,79 @@
+#include "liveness.hpp"
+
+namespace simtlm::lower {
+namespace {
+
+using Lists = std::vector<std::vector<std::uint32_t>>;
+
+// For each register, the blocks that read it before overwriting it, and those that overwrite it.
+std::pair<Lists, Lists> find_reads_and_writes(const Function& function) {
+  Lists reads(function.registers.size());
+  Lists writes(function.registers.size());
+  for (std::uint32_t b = 0; b < function.blocks.size(); ++b) {
+    const auto has = [b](const auto& list) { return !list.empty() && list.back() == b; };
+    const auto read = [&](std::uint32_t reg) {
+      if (!has(writes[reg]) && !has(reads[reg])) reads[reg].push_back(b);
+    };
+    const auto write = [&](std::uint32_t reg) {
+      if (!has(writes[reg])) writes[reg].push_back(b);
+    };
+    const Block& block = function.blocks[b];
+    if (block.guard) read(block.guard->index);
+    for (const Instruction& instruction : block.code) {
+      instruction.for_each_read(read);
+      if (!instruction.guard) instruction.for_each_write(write);
+    }
+  }
+  return {std::move(reads), std::move(writes)};
+}
+
+}  // namespace
+
+Liveness::Liveness(const Function& function)
+    : in_(function.blocks.size()), out_(function.blocks.size()) {
+  auto [reads, writes] = find_reads_and_writes(function);
+  std::vector<std::uint32_t> overwritten(function.blocks.size(), kNone);
+  for (std::uint32_t reg = 0; reg < function.registers.size(); ++reg) {
+    const auto add = [reg](std::vector<std::uint32_t>& set) {
+      const bool is_new = set.empty() || set.back() != reg;
+      if (is_new) set.push_back(reg);
+      return is_new;
+    };
+    for (std::uint32_t block : writes[reg]) overwritten[block] = reg;
+    for (std::vector<std::uint32_t>& work = reads[reg]; !work.empty();) {
+      const std::uint32_t block = work.back();
+      work.pop_back();
+      if (!add(in_[block])) continue;
+      for (std::uint32_t before : function.blocks[block].predecessors) {
+        if (add(out_[before]) && overwritten[before] != reg) work.push_back(before);
+      }
+    }
+  }
+}
+
+void LiveSet::start_at_end(std::uint32_t block) {
+  ++stamp_;
+  for (std::uint32_t reg : liveness_.at_end(block)) stamps_[reg] = stamp_;
+}
+
+void LiveSet::step_over(const Instruction& instruction) {
+  if (!instruction.guard) instruction.for_each_write([&](std::uint32_t reg) { stamps_[reg] = 0; });
+  instruction.for_each_read([&](std::uint32_t reg) { stamps_[reg] = stamp_; });
+}
+
+std::vector<bool> find_single_assignments(const Function& function) {
+  std::vector<std::uint32_t> writes(function.registers.size());
+  for (const Block& block : function.blocks) {
+    for (const Instruction& instruction : block.code) {
+      instruction.for_each_write(
+          [&](std::uint32_t reg) { writes[reg] += instruction.guard ? 2 : 1; });
+    }
+  }
+  const Liveness liveness(function);
+  for (std::uint32_t reg : liveness.at_start(0)) writes[reg] = 0;
+  std::vector<bool> single(writes.size());
+  for (std::size_t reg = 0; reg < writes.size(); ++reg) single[reg] = writes[reg] == 1;
+  return single;
+}
+
+}  // namespace simtlm::lower

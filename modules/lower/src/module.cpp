@@ -1,0 +1,126 @@
+#include "simtlm/lower/module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "emit.hpp"
+#include "passes/passes.hpp"
+#include "simtlm/base/text.hpp"
+#include "translate/translator.hpp"
+
+namespace simtlm::lower {
+namespace {
+
+struct OwnedImage {
+  OwnedImage(ptx::Module module, const Module::Allocator& allocate)
+      : syntax(std::move(module)), image(syntax, allocate) {}
+  ptx::Module syntax;
+  ModuleImage image;
+};
+
+bool is_defined_kernel(const ptx::Function& function) {
+  return function.is_kernel && function.has_body;
+}
+
+std::vector<Function> translate_kernel(const ModuleImage& image, std::uint32_t kernel,
+                                       const Options& options, isa::Program& program,
+                                       Builder& builder, std::vector<std::string>* problems) {
+  if (image.syntax.address_bits != 64) {
+    throw Unsupported(Place{image.syntax.file}, "only PTX with .address_size 64 can run");
+  }
+  const CallGraph calls(image.syntax, kernel);
+  const Layout layout(image, calls, options, program);
+  const Context context{image.syntax, options, calls, layout, builder, problems};
+  std::vector<Function> functions;
+  for (std::uint32_t number : calls.functions()) {
+    functions.push_back(Translator(context, number).run());
+  }
+  return functions;
+}
+
+void optimise(Function& function, Builder& builder) {
+  fold_operands(function, builder);
+  remove_dead_code(function);
+  fuse_arithmetic(function, builder);
+  remove_dead_code(function);
+  merge_shared_loads(function, builder);
+  coalesce_moves(function);
+  expand_costs(function);
+  schedule(function);
+}
+
+}  // namespace
+
+Module::Module(ptx::Module syntax, const Allocator& allocate) {
+  const auto owner = std::make_shared<OwnedImage>(std::move(syntax), allocate);
+  image_ = {owner, &owner->image};
+}
+
+const ptx::Module& Module::syntax() const { return image_->syntax; }
+
+const std::vector<DeviceVariable>& Module::variables() const { return image_->variables; }
+
+std::vector<std::string> Module::kernels() const {
+  std::vector<std::string> names;
+  for (const ptx::Function& function : syntax().functions) {
+    if (is_defined_kernel(function)) names.push_back(function.name);
+  }
+  return names;
+}
+
+std::shared_ptr<const isa::Program> Module::lower(const std::string& kernel,
+                                                  const Options& options) const {
+  const std::vector<ptx::Function>& all = syntax().functions;
+  const auto entry = std::find_if(all.begin(), all.end(), [&](const ptx::Function& function) {
+    return is_defined_kernel(function) && function.name == kernel;
+  });
+  if (entry == all.end()) {
+    throw InputError(Place{syntax().file},
+                     fmt::format("there is no kernel '{}'{}", kernel, suggest(kernel, kernels())));
+  }
+  const auto program = std::make_shared<isa::Program>();
+  program->vectors = options.vectors;
+  Builder builder(*program, options.vectors);
+  std::vector<Function> functions =
+      translate_kernel(*image_, entry - all.begin(), options, *program, builder, nullptr);
+  for (Function& function : functions) {
+    link_blocks(function);
+    if (options.optimise) optimise(function, builder);
+    save_registers_at_calls(function, builder);
+    place_joins(function);
+  }
+  if (options.divergence == isa::Divergence::independent) place_yields(functions);
+  if (options.optimise) {
+    for (Function& function : functions) guard_short_blocks(function);
+  }
+  emit(syntax(), functions, *program);
+  return program;
+}
+
+std::vector<std::string> check(const ptx::Module& syntax, const Options& options) {
+  std::vector<std::string> problems;
+  const auto noting_errors = [&](const auto& action) {
+    try {
+      action();
+    } catch (const InputError& error) {
+      problems.emplace_back(error.what());
+    }
+  };
+  noting_errors([&] {
+    const ModuleImage image(syntax, nullptr);
+    for (std::uint32_t number = 0; number < syntax.functions.size(); ++number) {
+      if (!is_defined_kernel(syntax.functions[number])) continue;
+      isa::Program program;
+      Builder builder(program, options.vectors);
+      noting_errors([&] { translate_kernel(image, number, options, program, builder, &problems); });
+    }
+  });
+  std::set<std::string> seen;
+  const auto is_repeat = [&](const std::string& problem) { return !seen.insert(problem).second; };
+  problems.erase(std::remove_if(problems.begin(), problems.end(), is_repeat), problems.end());
+  return problems;
+}
+
+}  // namespace simtlm::lower

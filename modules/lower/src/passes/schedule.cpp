@@ -1,0 +1,143 @@
+// List scheduling between fences, against rough latencies that hold for any platform.
+#include <algorithm>
+#include <unordered_map>
+
+#include "passes/passes.hpp"
+
+namespace simtlm::lower {
+namespace {
+
+// An instruction passes at most so many others, and those that have passed hold at most so many
+// words of results. Without a limit every load would start at once, and exhaust the registers.
+constexpr std::size_t kWindow = 64;
+constexpr std::uint32_t kMostWordsAhead = 24;
+
+std::uint32_t latency_of(const Instruction& instruction) {
+  // By Unit.
+  constexpr std::array<std::uint32_t, isa::kUnits> kLatencies = {4, 4, 8, 6, 18, 14, 24, 1, 24};
+  constexpr std::uint32_t kOffChip = 300;
+  const bool off_chip = instruction.shape == Shape::access && instruction.op.unit == Unit::memory &&
+                        instruction.space != Space::shared && instruction.space != Space::constant;
+  return off_chip ? kOffChip : kLatencies[static_cast<unsigned>(instruction.op.unit)];
+}
+
+class Scheduler {
+ public:
+  Scheduler(Instruction* code, std::size_t count) : code_(code), nodes_(count) {
+    for (std::uint32_t i = 0; i < count; ++i) add_dependences(i);
+    for (std::size_t i = count; i-- > 0;) {
+      for (const Edge& edge : nodes_[i].edges) {
+        nodes_[i].height = std::max(nodes_[i].height, edge.latency + nodes_[edge.to].height);
+      }
+    }
+  }
+
+  void run() {
+    std::vector<Instruction> ordered;
+    ordered.reserve(nodes_.size());
+    std::uint32_t oldest = 0;
+    std::uint32_t words_ahead = 0;
+    for (std::uint64_t now = 0; oldest < nodes_.size(); ++now) {
+      const std::uint32_t chosen = words_ahead < kMostWordsAhead ? choose(oldest, now) : oldest;
+      Node& node = nodes_[chosen];
+      now = std::max(now, node.earliest);
+      for (const Edge& edge : node.edges) {
+        --nodes_[edge.to].waits;
+        nodes_[edge.to].earliest = std::max(nodes_[edge.to].earliest, now + edge.latency);
+      }
+      node.done = true;
+      words_ahead += node.words;
+      ordered.push_back(std::move(code_[chosen]));
+      for (; oldest < nodes_.size() && nodes_[oldest].done; ++oldest) {
+        words_ahead -= nodes_[oldest].words;
+      }
+    }
+    std::move(ordered.begin(), ordered.end(), code_);
+  }
+
+ private:
+  struct Edge {
+    std::uint32_t to;
+    std::uint32_t latency;
+  };
+  struct Node {
+    std::vector<Edge> edges;
+    std::uint32_t waits = 0;
+    std::uint32_t words = 0;
+    std::uint64_t height = 0;
+    std::uint64_t earliest = 0;
+    bool done = false;
+  };
+  // A register, a space, or the sequence of volatile accesses.
+  struct Resource {
+    std::uint32_t writer = kNone;
+    std::vector<std::uint32_t> readers;
+  };
+
+  void follow(std::uint32_t before, std::uint32_t after, std::uint32_t latency) {
+    if (before == kNone || before == after) return;
+    nodes_[before].edges.push_back({after, latency});
+    ++nodes_[after].waits;
+  }
+
+  void read(Resource& resource, std::uint32_t node, bool takes_value) {
+    const bool waits = takes_value && resource.writer != kNone;
+    follow(resource.writer, node, waits ? latency_of(code_[resource.writer]) : 0);
+    resource.readers.push_back(node);
+  }
+
+  void write(Resource& resource, std::uint32_t node) {
+    follow(resource.writer, node, 0);
+    for (std::uint32_t reader : resource.readers) follow(reader, node, 0);
+    resource = {node, {}};
+  }
+
+  void add_dependences(std::uint32_t node) {
+    const Instruction& instruction = code_[node];
+    instruction.for_each_read([&](std::uint32_t reg) { read(registers_[reg], node, true); });
+    for (const Value& result : instruction.results) {
+      if (!result.is_register()) continue;
+      write(registers_[result.index], node);
+      nodes_[node].words += static_cast<unsigned>(result.width);
+    }
+    if ((instruction.order & order::kSequenced) != 0) write(sequence_, node);
+    for (unsigned space = 0; space < spaces_.size(); ++space) {
+      if (instruction.space != Space::generic && instruction.space != Space(space)) continue;
+      if ((instruction.order & order::kReads) != 0) read(spaces_[space], node, false);
+      if ((instruction.order & order::kWrites) != 0) write(spaces_[space], node);
+    }
+  }
+
+  // Of those that can start soonest, the one with the longest chain after it.
+  std::uint32_t choose(std::uint32_t oldest, std::uint64_t now) const {
+    const auto start = [&](std::uint32_t i) { return std::max(now, nodes_[i].earliest); };
+    std::uint32_t best = oldest;
+    for (std::uint32_t i = oldest + 1; i < std::min(nodes_.size(), oldest + kWindow); ++i) {
+      if (nodes_[i].done || nodes_[i].waits != 0) continue;
+      const bool taller = nodes_[i].height > nodes_[best].height;
+      if (start(i) < start(best) || (start(i) == start(best) && taller)) best = i;
+    }
+    return best;
+  }
+
+  Instruction* code_;
+  std::vector<Node> nodes_;
+  std::unordered_map<std::uint32_t, Resource> registers_;
+  std::array<Resource, 3> spaces_;  // those that can be written
+  Resource sequence_;
+};
+
+}  // namespace
+
+void schedule(Function& function) {
+  for (Block& block : function.blocks) {
+    std::size_t start = 0;
+    for (std::size_t end = 0; end <= block.code.size(); ++end) {
+      if (end < block.code.size() && (block.code[end].order & order::kFence) == 0) continue;
+      if (end - start > 1) Scheduler(&block.code[start], end - start).run();
+      start = end + 1;
+    }
+  }
+}
+
+}  // namespace simtlm::lower

@@ -1,0 +1,141 @@
+#include "translate/opcodes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "simtlm/base/text.hpp"
+
+namespace simtlm::lower {
+namespace {
+
+using Translation = void (*)(Translator&);
+
+const std::map<std::string, Translation>& translations() {
+  static const std::map<std::string, Translation> table = {
+      {"activemask", translate_activemask},
+      {"alloca", translate_stack},
+      {"applypriority", translate_hint},
+      {"atom", translate_atomic},
+      {"bar", translate_barrier},
+      {"barrier", translate_barrier},
+      {"bra", translate_bra},
+      {"brkpt", translate_ending},
+      {"brx", translate_brx},
+      {"call", translate_call},
+      {"cp", translate_cp},
+      {"createpolicy", translate_hint},
+      {"cvta", translate_cvta},
+      {"discard", translate_hint},
+      {"exit", translate_ending},
+      {"fence", translate_fence},
+      {"isspacep", translate_isspacep},
+      {"ld", translate_load},
+      {"ldu", translate_load},
+      {"match", translate_match},
+      {"mbarrier", translate_mbarrier},
+      {"membar", translate_fence},
+      {"nanosleep", translate_nanosleep},
+      {"pmevent", translate_hint},
+      {"prefetch", translate_hint},
+      {"prefetchu", translate_hint},
+      {"red", translate_atomic},
+      {"redux", translate_redux},
+      {"ret", translate_ending},
+      {"shfl", translate_shfl},
+      {"st", translate_store},
+      {"stackrestore", translate_stack},
+      {"stacksave", translate_stack},
+      {"trap", translate_ending},
+      {"vote", translate_vote},
+  };
+  return table;
+}
+
+// Opcodes and modifiers of valid PTX that cannot run, with what they belong to.
+const std::map<std::string, const char*>& refusals() {
+  constexpr const char* kTextures = "textures and surfaces";
+  constexpr const char* kClusters = "thread block clusters";
+  constexpr const char* kTensorMemory = "the tensor memory accelerator";
+  constexpr const char* kLater = "the instructions of sm_90 and later";
+  static const std::map<std::string, const char*> table = {
+      {"tex", kTextures},
+      {"tld4", kTextures},
+      {"txq", kTextures},
+      {"istypep", kTextures},
+      {"suld", kTextures},
+      {"sust", kTextures},
+      {"sured", kTextures},
+      {"suq", kTextures},
+      {"cluster", kClusters},
+      {"shared::cluster", kClusters},
+      {"mapa", kClusters},
+      {"getctarank", kClusters},
+      {"clusterlaunchcontrol", kClusters},
+      {"bulk", kTensorMemory},
+      {"tensormap", kTensorMemory},
+      {"wgmma", kLater},
+      {"tcgen05", kLater},
+      {"stmatrix", kLater},
+      {"elect", kLater},
+      {"setmaxnreg", kLater},
+      {"multimem", kLater},
+      {"griddepcontrol", kLater},
+  };
+  return table;
+}
+
+void refuse_by_name(const Translator& t, const std::string& word) {
+  const auto refusal = refusals().find(word);
+  if (refusal == refusals().end()) return;
+  t.refuse(fmt::format("is not supported: simtlm does not model {}", refusal->second));
+}
+
+bool is_plain_move(const ptx::Instruction& instruction) {
+  return instruction.opcode == "mov" && instruction.modifiers.size() == 1 &&
+         instruction.operands.size() == 2 &&
+         std::none_of(instruction.operands.begin(), instruction.operands.end(), [](const auto& o) {
+           return o.kind == ptx::Operand::Kind::vector || o.inverted || o.negated;
+         });
+}
+
+void translate_move(Translator& t) {
+  const ptx::Type type = t.need_type();
+  const Value source = t.source(t.operand(1), type);
+  t.emit(t.builder().move(t.result(t.operand(0), type), source));
+}
+
+void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
+  Instruction instruction = Builder::from(arithmetic, t.instruction().spelling());
+  for (const auto& [operand, type] : arithmetic.sources) {
+    instruction.sources.push_back(operand != nullptr ? t.source(*operand, type) : t.carry_flag());
+  }
+  for (const auto& [operand, type] : arithmetic.results) {
+    instruction.results.push_back(operand != nullptr ? t.result(*operand, type) : t.carry_flag());
+  }
+  t.emit(std::move(instruction));
+  t.modifiers() = {};
+}
+
+}  // namespace
+
+void translate_opcode(Translator& t) {
+  const ptx::Instruction& instruction = t.instruction();
+  if (is_plain_move(instruction)) return translate_move(t);
+  if (const auto own = translations().find(instruction.opcode); own != translations().end()) {
+    for (const std::string& modifier : instruction.modifiers) refuse_by_name(t, modifier);
+    return own->second(t);
+  }
+  const std::optional<isa::Arithmetic> arithmetic =
+      isa::decode_arithmetic(instruction, t.syntax(), t.context().options.vectors);
+  if (arithmetic) return translate_arithmetic(t, *arithmetic);
+
+  refuse_by_name(t, instruction.opcode);
+  std::vector<std::string> known = isa::arithmetic_opcodes();
+  for (const auto& entry : translations()) known.push_back(entry.first);
+  throw InputError(t.syntax().place(instruction.position),
+                   fmt::format("unknown instruction '{}'{}", instruction.opcode,
+                               suggest(instruction.opcode, known)));
+}
+
+}  // namespace simtlm::lower
