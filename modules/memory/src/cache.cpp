@@ -13,6 +13,12 @@ std::uint64_t sets_in(const engine::Parameters& parameters, unsigned shares) {
   return parameters.number("size") / shares / kLineBytes / parameters.number("ways");
 }
 
+// Notes in the route which fill a payload carries, if any, and whether it is the cache's own.
+void mark(MemoryPayload& request, unsigned fill, bool own) {
+  request.push_route(fill, MissTable::kNumberBits);
+  request.push_route(own ? 1 : 0, 1);
+}
+
 }  // namespace
 
 engine::BlockType Cache::describe(const Defaults& defaults) {
@@ -96,77 +102,94 @@ std::string Cache::describe_wait() const {
 }
 
 Reply Cache::on_request(MemoryPayload& request) {
-  const Outcome outcome = in_.ready() ? serve(request) : Outcome::blocked;
+  const Outcome outcome = in_.ready() ? serve(request) : Outcome::deferred;
   if (outcome == Outcome::done) return Reply::completed;
   if (outcome == Outcome::pending) return Reply::accepted;
   stage().count(kStalls, request.launch);
   blocked_ = &request;
+  obstacle_ = outcome;
   return Reply::full;
 }
 
-// The route says whose payload this is, and which fill it carries, if any.
 void Cache::on_response(MemoryPayload& response) {
   const bool own = response.pop_route(1) != 0;
   const unsigned fill = response.pop_route(MissTable::kNumberBits);
-  if (!own) responses_.push(&response);  // ahead of those who joined it
-  if (fill != MissTable::kNone) end_fill(response, fill);
   if (own) {
+    if (fill != MissTable::kNone) end_fill(response, fill);
     own_.give_back(response);
   } else {
-    if (fill != MissTable::kNone) response.sectors = response.pop_route(kLineSectors);
+    responses_.push(&response);  // ahead of those who joined it
+    if (fill != MissTable::kNone) {
+      const MissTable::Deposit deposit = misses_.deposit(fill);
+      end_fill(response, fill);
+      response.home = deposit.home;
+      response.sectors = deposit.sectors;
+    }
     response.time += latency_;
   }
   make_progress();
 }
 
 void Cache::forward(MemoryPayload& request) {
-  request.push_route(MissTable::kNone << 1, MissTable::kNumberBits + 1);
+  mark(request, MissTable::kNone, false);
   send(request);
 }
 
-void Cache::forward_as_fill(MemoryPayload& request, unsigned sectors) {
-  request.push_route(request.sectors, kLineSectors);
-  request.push_route(misses_.open(line_of(request), sectors) << 1, MissTable::kNumberBits + 1);
-  request.sectors = sectors;
-  send(request);
+Cache::Outcome Cache::await(MemoryPayload& request, unsigned missing, unsigned fetched,
+                            std::byte* home) {
+  const std::uint64_t line = line_of(request);
+  // A read that waits for nothing else travels as its own fill, which saves a payload and a copy.
+  const bool travels = request.kind == Kind::read && (missing & ~fetched) == 0;
+  if (fetched != 0) {
+    MemoryPayload& fill = travels ? request : own_request(Kind::read, line, fetched, request);
+    mark(fill, misses_.open(line, fetched, {request.home, request.sectors}), !travels);
+    fill.home = home;
+    fill.sectors = fetched;
+    send(fill);
+  }
+  if (!travels) {
+    request.awaited = missing;
+    misses_.wait(line, missing, &request);
+  }
+  return Outcome::pending;
 }
 
-void Cache::originate(Kind kind, std::uint64_t line, unsigned sectors, const MemoryPayload& cause,
-                      unsigned fill, std::byte* home) {
+MemoryPayload& Cache::own_request(Kind kind, std::uint64_t line, unsigned sectors,
+                                  const MemoryPayload& cause) {
   MemoryPayload& request = own_.take();
   request.set_address(line * kLineBytes);
   request.time = cause.time;
-  request.home = home;
+  request.home = nullptr;
   request.kind = kind;
   request.launch = cause.launch;
   request.sectors = sectors;
-  request.route = fill << 1 | 1;
-  if (kind == Kind::write) request.written.fill(kWholeSector);
-  send(request);
+  return request;
 }
 
-unsigned Cache::allocate(unsigned set, std::uint64_t line, const MemoryPayload& cause) {
-  if (const unsigned slot = tags().find(set, line); slot != TagArray::kAbsent) {
-    tags().touch(slot);
-    return slot;
+Way& Cache::allocate(unsigned set, std::uint64_t line, const MemoryPayload& cause) {
+  if (Way* way = tags().find(set, line)) {
+    tags().touch(*way);
+    return *way;
   }
-  const TagArray::Insertion insertion = tags().insert(set, line);
-  if (insertion.evicted.dirty != 0) write_back(insertion, cause);
-  return insertion.slot;
+  Way evicted;
+  Way& way = tags().insert(set, line, evicted);
+  if (evicted.dirty != 0) write_back(evicted, cause);
+  return way;
 }
 
-void Cache::write_back(const TagArray::Insertion& insertion, const MemoryPayload& cause) {
-  const auto [valid, dirty] = insertion.evicted;
+void Cache::write_back(const Way& evicted, const MemoryPayload& cause) {
+  const auto originate = [&](Kind kind, unsigned sectors) {
+    MemoryPayload& request = own_request(kind, evicted.line, sectors, cause);
+    request.written.fill(kWholeSector);
+    mark(request, MissTable::kNone, true);
+    send(request);
+  };
   // A sector that was only partly written is read first, to complete it.
-  const unsigned partial = dirty & ~valid & ~misses_.pending(insertion.evicted_line);
-  if (partial != 0) originate(Kind::read, insertion.evicted_line, partial, cause);
-  originate(Kind::write, insertion.evicted_line, dirty, cause);
-  count(kWritebackSectors, cause, dirty);
-}
-
-void Cache::hold(MemoryPayload& request, unsigned sectors) {
-  request.awaited = sectors;
-  misses_.wait(line_of(request), sectors, &request);
+  const unsigned partial = evicted.dirty & ~evicted.valid;
+  const unsigned fetched = partial == 0 ? 0 : partial & ~misses_.pending(evicted.line);
+  if (fetched != 0) originate(Kind::read, fetched);
+  originate(Kind::write, evicted.dirty);
+  count(kWritebackSectors, cause, evicted.dirty);
 }
 
 void Cache::end_fill(const MemoryPayload& response, unsigned fill) {
@@ -220,12 +243,14 @@ void Cache::make_progress() {
   }
   flush_responses();
   if (blocked_ == nullptr || !in_.ready()) return;
+  if (obstacle_ == Outcome::needs_room && !out_.ready()) return;
+  if (obstacle_ == Outcome::needs_mshr && misses_.full()) return;
   MemoryPayload& request = *blocked_;
   request.time = std::max(request.time, now());
-  const Outcome outcome = serve(request);
-  if (outcome == Outcome::blocked) return;
+  obstacle_ = serve(request);
+  if (obstacle_ != Outcome::done && obstacle_ != Outcome::pending) return;
   blocked_ = nullptr;
-  if (outcome == Outcome::done) in_.respond(request);
+  if (obstacle_ == Outcome::done) in_.respond(request);
   in_.resume();
 }
 

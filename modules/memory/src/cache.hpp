@@ -46,7 +46,10 @@ class Cache : public engine::Block {
   enum class Outcome : std::uint8_t {
     done,     // the request holds its response
     pending,  // its response will follow
-    blocked,  // nothing has changed; it will be offered again
+    // Nothing has changed, and it will be offered again:
+    needs_room,  // when `out` is ready
+    needs_mshr,  // when one is free
+    deferred,    // at the time given to defer(), or when `in` is ready
   };
 
   // `size` is divided among `shares` caches, and rounded down to whole sets.
@@ -60,32 +63,35 @@ class Cache : public engine::Block {
   TagArray& tags() { return tags_ ? *tags_ : tags_.emplace(shape_); }
   const TagArray::Shape& shape() const { return shape_; }
   MissTable& misses() { return misses_; }
-  Time latency() const { return latency_; }
   engine::MemoryTarget& in() { return in_; }
   engine::MemoryInitiator& out() { return out_; }
 
   void count(Counter counter, const MemoryPayload& cause, unsigned sectors) {
     stage().count(counter, cause.launch, count_sectors(sectors));
   }
+  Outcome finish(MemoryPayload& request) const {
+    request.time += latency_;
+    return Outcome::done;
+  }
   // Passes a request on, and its response back.
   void forward(MemoryPayload& request);
-  // Likewise, but the request also serves as the fill of these sectors, which saves a payload.
-  void forward_as_fill(MemoryPayload& request, unsigned sectors);
-  // Sends a request of the cache's own, at the time of `cause`. Only a fill reaches install().
-  void originate(Kind kind, std::uint64_t line, unsigned sectors, const MemoryPayload& cause,
-                 unsigned fill = MissTable::kNone, std::byte* home = nullptr);
-  // The line's slot. If it had none, the dirty sectors of the line that it evicts are sent below.
-  unsigned allocate(unsigned set, std::uint64_t line, const MemoryPayload& cause);
-  // Holds a request until the fills of these sectors have come.
-  void hold(MemoryPayload& request, unsigned sectors);
-  // Offers a blocked request again at this time, at the latest.
-  void retry_at(Time time) { process_.wake_at(time); }
+  // Starts a fill of `fetched`, in which the blocks below see `home`, and answers the request when
+  // all of `missing` has come. Those sectors must be fetched now, or be pending already.
+  Outcome await(MemoryPayload& request, unsigned missing, unsigned fetched, std::byte* home);
+  // The line's way. If it had none, the dirty sectors of the line that it evicts are sent below.
+  Way& allocate(unsigned set, std::uint64_t line, const MemoryPayload& cause);
+  Outcome defer(Time time) {
+    process_.wake_at(time);
+    return Outcome::deferred;
+  }
 
  private:
   engine::Reply on_request(MemoryPayload& request);
   void on_response(MemoryPayload& response);
+  MemoryPayload& own_request(Kind kind, std::uint64_t line, unsigned sectors,
+                             const MemoryPayload& cause);
   void end_fill(const MemoryPayload& response, unsigned fill);
-  void write_back(const TagArray::Insertion& insertion, const MemoryPayload& cause);
+  void write_back(const Way& evicted, const MemoryPayload& cause);
   void send(MemoryPayload& request);
   void transmit(MemoryPayload& request);
   void wake();
@@ -98,6 +104,7 @@ class Cache : public engine::Block {
   std::optional<TagArray> tags_;
   MissTable misses_;
   MemoryPayload* blocked_ = nullptr;
+  Outcome obstacle_ = Outcome::deferred;
   engine::Ring<MemoryPayload*> responses_;
   engine::Ring<MemoryPayload*> unsent_;     // write-backs; empty whenever `out` is ready
   engine::Ring<MemoryPayload*> completed_;  // at once by the block below, for a time yet to come

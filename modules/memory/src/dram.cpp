@@ -72,6 +72,7 @@ class Dram final : public engine::Block {
     DramRequest request = channel_.decode(payload.get_address(), bytes_moved(payload.sectors),
                                           write, clock().cycle_at(payload.time));
     request.payload = &payload;
+    request.launch = payload.launch;
     (write ? writes_ : reads_).requests.push_back(request);
     // Nothing else has changed, so nothing can start sooner than this, or than the bus allows.
     const Cycle start = write ? std::min(channel_.bus_ready(true), channel_.bus_ready(false))
@@ -121,22 +122,21 @@ class Dram final : public engine::Block {
   }
 
   void serve(const DramRequest& request, const DramChannel::Plan& plan) {
-    MemoryPayload& payload = *request.payload;
     const Cycle data_end = channel_.commit(request, plan);
-    stage().count(request.write ? kWriteBytes : kReadBytes, payload.launch,
+    stage().count(request.write ? kWriteBytes : kReadBytes, request.launch,
                   request.bursts * burst_bytes_);
-    stage().count(plan.activation == kNever ? kRowHits : kActivations, payload.launch);
-    stage().count(kBusCycles, payload.launch, request.bus_cycles);
+    stage().count(plan.activation == kNever ? kRowHits : kActivations, request.launch);
+    stage().count(kBusCycles, request.launch, request.bus_cycles);
     if (request.write) {
       if (batch_left_ != 0 && --batch_left_ == 0) {
         reads_owed_ = std::min<std::size_t>(batch_, reads_.requests.size());
       }
-      payload.time = clock().time_of(data_end);
-      return in_.respond(payload);
+      request.payload->time = clock().time_of(data_end);
+      return in_.respond(*request.payload);
     }
     if (reads_owed_ != 0) --reads_owed_;
     // A read returns at its time, so that the cache above does not install it early.
-    returning_.push({clock().time_of(data_end + latency_), &payload});
+    returning_.push({clock().time_of(data_end + latency_), request.payload});
     returner_.wake_at(std::max(now(), returning_.front().time));
   }
 
@@ -144,6 +144,7 @@ class Dram final : public engine::Block {
     while (!returning_.empty() && in_.ready()) {
       if (returning_.front().time > now()) return returner_.wake_at(returning_.front().time);
       MemoryPayload& payload = *returning_.pop().payload;
+      if (!returning_.empty()) returning_.front().payload->prefetch_header();
       payload.time = now();
       in_.respond(payload);
     }

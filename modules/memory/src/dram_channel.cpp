@@ -34,7 +34,7 @@ DramRequest DramChannel::decode(std::uint64_t address, unsigned bytes, bool writ
           std::uint8_t(group_map_.linear(bank).bucket),
           std::uint8_t(bursts),
           write,
-          std::uint16_t(bus_cycles)};
+          std::uint8_t(bus_cycles)};
 }
 
 // Only the latest refresh that fell due can still be under way, and any closes the row.

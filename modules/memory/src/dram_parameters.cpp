@@ -45,7 +45,7 @@ std::vector<engine::ParameterSpec> dram_parameters() {
       {"queue", Quantity::count, "64", 1, 1024, "reads that may wait, and as many writes"},
       {"write_batch", Quantity::count, "40", 1, 1024,
        "writes that gather, and then go together, while reads wait; at most the queue"},
-      {"latency", Quantity::cycles, "108", 0, 100'000,
+      {"latency", Quantity::cycles, "97", 0, 100'000,
        "what the controller, its interface and the wires add to a read"},
       {"bus_bytes", Quantity::bytes, "32", 1, 1024, "what the pins carry in a cycle of this clock"},
       {"burst_bytes", Quantity::bytes, "32", 8, 128, "what one column command moves"},

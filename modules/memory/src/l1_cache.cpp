@@ -1,4 +1,5 @@
 // An SM's data, instruction or constant cache. It holds copies of bytes whose home is elsewhere.
+#include <algorithm>
 #include <memory>
 
 #include "cache.hpp"
@@ -14,7 +15,7 @@ class L1Cache final : public Cache {
   L1Cache(const sc_core::sc_module_name& name, const engine::BlockContext& context)
       : Cache(name, context, 1),
         always_fetched_(context.parameters.text("fill") == "line" ? kAllSectors : 0),
-        swept_(shape().sets) {
+        stale_sets_(ceil_div(shape().sets, 64)) {
     in().on_debug([this](MemoryPayload& request) { out().debug(request); });
   }
 
@@ -25,7 +26,7 @@ class L1Cache final : public Cache {
 
   Outcome serve(MemoryPayload& request) override {
     if (request.kind == Kind::invalidate) {
-      ++invalidations_;
+      std::fill(stale_sets_.begin(), stale_sets_.end(), ~std::uint64_t{0});
       misses().spoil_all();
       return Outcome::done;
     }
@@ -39,18 +40,19 @@ class L1Cache final : public Cache {
 
   Outcome read(MemoryPayload& request) {
     const std::uint64_t line = line_of(request);
-    const unsigned slot = tags().find(set_of(line), line);
-    const unsigned valid = tags().valid_sectors(slot);
+    Way* way = tags().find(set_of(line), line);
+    const unsigned valid = way != nullptr ? way->valid : 0;
     const unsigned missing = request.sectors & ~valid;
     const unsigned pending = missing == 0 ? 0 : misses().pending(line);
     const unsigned unrequested = missing & ~pending;
-    if (unrequested != 0 && (misses().full() || !out().ready())) return Outcome::blocked;
+    if (unrequested != 0 && misses().full()) return Outcome::needs_mshr;
+    if (unrequested != 0 && !out().ready()) return Outcome::needs_room;
 
     count(kReadSectors, request, request.sectors);
-    if (slot != TagArray::kAbsent) {
-      tags().touch(slot);
+    if (way != nullptr) {
+      tags().touch(*way);
       if (request.home != nullptr) {
-        copy_sectors(request.data.data(), bytes_of(slot), request.sectors & valid);
+        copy_sectors(request.data.data(), bytes_of(*way), request.sectors & valid);
       }
     }
     if (missing == 0) return finish(request);
@@ -58,33 +60,25 @@ class L1Cache final : public Cache {
     count(kReadMisses, request, unrequested);
     count(kReadMerges, request, missing & pending);
     const unsigned fetched = (unrequested | always_fetched_) & ~valid & ~pending;
-    if (unrequested == missing) {
-      forward_as_fill(request, fetched);
-      return Outcome::pending;
-    }
-    if (unrequested != 0) {
-      originate(Kind::read, line, fetched, request, misses().open(line, fetched), request.home);
-    }
-    hold(request, missing);
-    return Outcome::pending;
+    return await(request, missing, unrequested == 0 ? 0 : fetched, request.home);
   }
 
   // Local memory's bytes stay with the SM, so a sector that is partly written counts as present.
   Outcome write_locally(MemoryPayload& request) {
     const std::uint64_t line = line_of(request);
-    if (!out().ready() && tags().find(set_of(line), line) == TagArray::kAbsent) {
-      return Outcome::blocked;
+    if (!out().ready() && tags().find(set_of(line), line) == nullptr) {
+      return Outcome::needs_room;
     }
     count(kWriteSectors, request, request.sectors);
-    TagArray::Sectors& held = tags().sectors(allocate(set_of(line), line, request));
-    held.valid |= request.sectors;
-    held.dirty |= request.sectors;
+    Way& way = allocate(set_of(line), line, request);
+    way.valid |= request.sectors;
+    way.dirty |= request.sectors;
     return finish(request);
   }
 
   // For everything that only the home can serve.
   Outcome pass_on(MemoryPayload& request) {
-    if (!out().ready()) return Outcome::blocked;
+    if (!out().ready()) return Outcome::needs_room;
     if (request.kind == Kind::read) {
       count(kReadSectors, request, request.sectors);
       count(kReadMisses, request, request.sectors);
@@ -100,45 +94,39 @@ class L1Cache final : public Cache {
   void update_copies(const MemoryPayload& request) {
     const std::uint64_t line = line_of(request);
     misses().spoil(line, request.sectors);
-    const unsigned slot = tags().find(set_of(line), line);
-    if (slot == TagArray::kAbsent) return;
+    Way* way = tags().find(set_of(line), line);
+    if (way == nullptr) return;
     if (request.kind != Kind::write || request.caching == Caching::home_only) {
-      tags().drop(slot, request.sectors);
+      tags().drop(*way, request.sectors);
     } else if (request.home != nullptr) {
-      apply_write(bytes_of(slot), request, request.sectors & tags().valid_sectors(slot));
+      apply_write(bytes_of(*way), request, request.sectors & way->valid);
     }
   }
 
   void install(const MemoryPayload& fill, std::uint64_t line, unsigned sectors) override {
-    const unsigned slot = allocate(set_of(line), line, fill);
-    tags().sectors(slot).valid |= sectors;
-    if (fill.home != nullptr) copy_sectors(bytes_of(slot), fill.data.data(), sectors);
-  }
-
-  Outcome finish(MemoryPayload& request) const {
-    request.time += latency();
-    return Outcome::done;
+    Way& way = allocate(set_of(line), line, fill);
+    way.valid |= sectors;
+    if (fill.home != nullptr) copy_sectors(bytes_of(way), fill.data.data(), sectors);
   }
 
   // An invalidation takes effect in each set when the set is next used.
   unsigned set_of(std::uint64_t line) {
     const unsigned set = tags().set_of(line);
-    if (swept_[set] != invalidations_) {
-      swept_[set] = invalidations_;
+    if ((stale_sets_[set / 64] & bit(set % 64)) != 0) {
+      stale_sets_[set / 64] ^= bit(set % 64);
       tags().drop_set(set);
     }
     return set;
   }
 
-  std::byte* bytes_of(unsigned slot) {
+  std::byte* bytes_of(const Way& way) {
     // Not zeroed, so that the host commits only the pages that are used.
     if (!lines_) lines_.reset(new Line[shape().sets * shape().ways]);  // NOLINT(*-make-unique)
-    return lines_[slot].bytes;
+    return lines_[tags().index_of(way)].bytes;
   }
 
-  unsigned always_fetched_;  // by every miss
-  std::uint64_t invalidations_ = 0;
-  std::vector<std::uint64_t> swept_;  // the invalidations that each set has seen
+  unsigned always_fetched_;                // by every miss
+  std::vector<std::uint64_t> stale_sets_;  // one bit each
   std::unique_ptr<Line[]> lines_;
 };
 

@@ -46,38 +46,30 @@ class L2Slice final : public Cache {
 
   Outcome serve(MemoryPayload& request) override {
     if (request.kind == Kind::invalidate) return Outcome::done;  // a home is never stale
-    if (free_at_ > now() + backlog_) {
-      retry_at(free_at_ - backlog_ / 2);
-      return Outcome::blocked;
-    }
+    // Waiting for half of the backlog to go lets one event admit several requests.
+    if (free_at_ > now() + backlog_) return defer(free_at_ - backlog_ / 2);
     const std::uint64_t line = line_of(request);
     const unsigned set = tags().set_of(line);
-    const unsigned slot = tags().find(set, line);
+    Way* way = tags().find(set, line);
     const unsigned needed = request.kind == Kind::write ? 0 : request.sectors;
-    const unsigned missing = needed & ~tags().valid_sectors(slot);
+    const unsigned missing = way != nullptr ? needed & ~way->valid : needed;
     const unsigned fetched = missing == 0 ? 0 : missing & ~misses().pending(line);
-    const bool may_evict = request.kind != Kind::read && slot == TagArray::kAbsent;
-    if (fetched != 0 && misses().full()) return Outcome::blocked;
-    if ((fetched != 0 || may_evict) && !out().ready()) return Outcome::blocked;
+    const bool may_evict = request.kind != Kind::read && way == nullptr;
+    if (fetched != 0 && misses().full()) return Outcome::needs_mshr;
+    if ((fetched != 0 || may_evict) && !out().ready()) return Outcome::needs_room;
 
     occupy(request);
     perform(request);
-    if (fetched != 0) originate(Kind::read, line, fetched, request, misses().open(line, fetched));
-    if (slot != TagArray::kAbsent) tags().touch(slot);
+    if (way != nullptr) tags().touch(*way);
     if (request.kind == Kind::read) {
       count(kReadSectors, request, request.sectors);
       count(kReadMisses, request, fetched);
       count(kReadMerges, request, missing & ~fetched);
     } else {
       count(request.kind == Kind::write ? kWriteSectors : kAtomicSectors, request, request.sectors);
-      mark_written(may_evict ? allocate(set, line, request) : slot, request);
+      mark_written(may_evict ? allocate(set, line, request) : *way, request);
     }
-    if (missing != 0) {
-      hold(request, missing);
-      return Outcome::pending;
-    }
-    request.time += latency();
-    return Outcome::done;
+    return missing == 0 ? finish(request) : await(request, missing, fetched, nullptr);
   }
 
   // Gives the request its turn at the data array, which serves at most one in a cycle. An atomic's
@@ -94,35 +86,37 @@ class L2Slice final : public Cache {
   }
 
   // A sector becomes valid without a fetch once each of its bytes has been written.
-  void mark_written(unsigned slot, const MemoryPayload& request) {
-    TagArray::Sectors& held = tags().sectors(slot);
-    for (const unsigned sector : SetBits(request.sectors & ~held.valid)) {
+  void mark_written(Way& way, const MemoryPayload& request) {
+    for (const unsigned sector : SetBits(request.sectors & ~way.valid)) {
       std::uint32_t bytes = request.kind == Kind::write ? request.written[sector] : 0;
       if (bytes != kWholeSector) {
         if (partial_.empty()) partial_.resize(shape().sets * shape().ways);
-        if ((held.dirty & bit(sector)) != 0) bytes |= partial_[slot][sector];
-        partial_[slot][sector] = bytes;
+        std::uint32_t& known = partial_[tags().index_of(way)][sector];
+        if ((way.dirty & bit(sector)) != 0) bytes |= known;
+        known = bytes;
       }
-      if (bytes == kWholeSector) held.valid |= bit(sector);
+      if (bytes == kWholeSector) way.valid |= bit(sector);
     }
-    held.dirty |= request.sectors;
+    way.dirty |= request.sectors;
   }
 
   void install(const MemoryPayload& fill, std::uint64_t line, unsigned sectors) override {
-    tags().sectors(allocate(tags().set_of(line), line, fill)).valid |= sectors;
+    allocate(tags().set_of(line), line, fill).valid |= sectors;
   }
 
   // Leaves a whole clean line, as a copy does. What it evicts is dropped: the copy's own time
   // stands for that traffic.
   void warm(std::uint64_t line) {
     const unsigned set = tags().set_of(line);
-    unsigned slot = tags().find(set, line);
-    if (slot == TagArray::kAbsent) {
-      slot = tags().insert(set, line).slot;
+    Way* way = tags().find(set, line);
+    Way evicted;
+    if (way == nullptr) {
+      way = &tags().insert(set, line, evicted);
     } else {
-      tags().touch(slot);
+      tags().touch(*way);
     }
-    tags().sectors(slot) = {kAllSectors, 0};
+    way->valid = kAllSectors;
+    way->dirty = 0;
   }
 
   Time sector_time_;
@@ -130,8 +124,7 @@ class L2Slice final : public Cache {
   Time atomic_interval_;
   Time backlog_;
   Time free_at_ = 0;
-  std::vector<ByteMasks>
-      partial_;  // by slot: the written bytes of dirty sectors that are not valid
+  std::vector<ByteMasks> partial_;  // by way: the written bytes of dirty sectors that are not valid
 };
 
 }  // namespace

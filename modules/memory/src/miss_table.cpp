@@ -18,7 +18,7 @@ unsigned MissTable::pending(std::uint64_t line) const {
   return sectors;
 }
 
-unsigned MissTable::open(std::uint64_t line, unsigned sectors) {
+unsigned MissTable::open(std::uint64_t line, unsigned sectors, Deposit deposit) {
   if (free_ == kNone) {
     free_ = fills_.size();
     fills_.emplace_back();
@@ -26,7 +26,8 @@ unsigned MissTable::open(std::uint64_t line, unsigned sectors) {
   const unsigned fill = free_;
   free_ = fills_[fill].next;
   std::uint16_t& first = buckets_[bucket_of(line)];
-  fills_[fill] = {line, epoch_, {}, first, std::uint8_t(sectors)};
+  fills_[fill] = {
+      line, deposit.home, {}, epoch_, first, std::uint8_t(sectors), std::uint8_t(deposit.sectors)};
   first = fill;
   ++in_use_;
   return fill;

@@ -3,29 +3,46 @@
 #include <utility>
 
 namespace simtlm::memory {
+namespace {
+
+constexpr std::size_t kWaysPerHostLine = 64 / sizeof(Way);
+
+Way* first_aligned(Way* ways) {
+  return ways + -(reinterpret_cast<std::uintptr_t>(ways) / sizeof(Way)) % kWaysPerHostLine;
+}
+
+}  // namespace
 
 TagArray::TagArray(const Shape& shape)
     : sets_(shape.sets),
       ways_(shape.ways),
-      lines_(shape.sets * shape.ways, kFree),
-      sectors_(lines_.size()),
-      replacement_(shape.replacement(shape.sets, shape.ways, shape.seed)) {}
+      free_ways_(shape.sets * shape.ways),
+      storage_(shape.sets * shape.ways + kWaysPerHostLine),
+      first_(first_aligned(storage_.data())),
+      replacement_(shape.replacement(shape.seed)) {}
 
-TagArray::Insertion TagArray::insert(unsigned set, std::uint64_t line) {
-  unsigned slot = find(set, kFree);
-  if (slot == kAbsent) slot = set * ways_ + replacement_->victim(set);
-  replacement_->on_insert(slot);
-  return {slot, std::exchange(lines_[slot], line), std::exchange(sectors_[slot], {})};
+Way& TagArray::insert(unsigned set, std::uint64_t line, Way& evicted) {
+  Way* way = free_ways_ == 0 ? nullptr : find(set, Way::kFree);
+  if (way != nullptr) {
+    --free_ways_;
+  } else {
+    way = first_ + set * ways_;
+    way += replacement_->victim(way, ways_);
+  }
+  evicted = std::exchange(*way, {line});
+  replacement_->on_insert(*way);
+  return *way;
 }
 
-void TagArray::drop(unsigned slot, unsigned sectors) {
-  Sectors& held = sectors_[slot];
-  held.valid &= ~sectors | held.dirty;
-  if ((held.valid | held.dirty) == 0) lines_[slot] = kFree;
+void TagArray::drop(Way& way, unsigned sectors) {
+  way.valid &= ~sectors | way.dirty;
+  if ((way.valid | way.dirty) != 0 || way.line == Way::kFree) return;
+  way.line = Way::kFree;
+  ++free_ways_;
 }
 
 void TagArray::drop_set(unsigned set) {
-  for (unsigned way = 0; way < ways_; ++way) drop(set * ways_ + way, ~0U);
+  for (unsigned way = 0; way < ways_; ++way) drop(first_[set * ways_ + way], ~0U);
 }
 
 }  // namespace simtlm::memory

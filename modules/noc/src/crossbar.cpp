@@ -57,7 +57,8 @@ class Crossbar final : public engine::Block {
 class Crossbar::Output final : public Terminal {
  public:
   Output(Crossbar& crossbar, engine::Stage& stage, unsigned inputs)
-      : Terminal(stage, crossbar.settings_, crossbar.outputs_.size(), crossbar.inputs_, inputs),
+      : Terminal(stage, crossbar.settings_, Role::channel, crossbar.outputs_.size(),
+                 crossbar.inputs_, inputs),
         crossbar_(crossbar),
         port_(
             crossbar, stage, "out", [this](MemoryPayload& response) { return send_back(response); },
@@ -90,7 +91,8 @@ class Crossbar::Output final : public Terminal {
 class Crossbar::Input final : public Terminal {
  public:
   Input(Crossbar& crossbar, engine::Stage& stage, unsigned outputs)
-      : Terminal(stage, crossbar.settings_, crossbar.inputs_.size(), crossbar.outputs_, outputs),
+      : Terminal(stage, crossbar.settings_, Role::requester, crossbar.inputs_.size(),
+                 crossbar.outputs_, outputs),
         crossbar_(crossbar),
         port_(
             crossbar, stage, "in", [this](MemoryPayload& request) { return send_on(request); },

@@ -6,10 +6,26 @@ namespace simtlm::noc {
 
 using engine::Message;
 
-Terminal::Terminal(engine::Stage& stage, const Settings& settings, unsigned number,
+namespace {
+
+void prefetch_line(const std::byte* line) {
+  __builtin_prefetch(line);
+  __builtin_prefetch(line + engine::kLineBytes / 2);
+}
+
+void prefetch(const void* packet) {
+  const auto& payload = *static_cast<const MemoryPayload*>(packet);
+  payload.prefetch_header();
+  prefetch_line(payload.data.data());
+}
+
+}  // namespace
+
+Terminal::Terminal(engine::Stage& stage, const Settings& settings, Role role, unsigned number,
                    const Side& peers, unsigned peer_count)
     : stage_(stage),
       settings_(settings),
+      role_(role),
       number_(number),
       peers_(peers),
       peer_count_(peer_count),
@@ -80,48 +96,50 @@ void Terminal::send_unsent() {
   on_drained();
 }
 
-// One source's packets have different times, so the order does not depend on that of delivery.
 void Terminal::store_packet(const Message& message) {
-  const auto* payload = static_cast<const MemoryPayload*>(message.payload);
-  __builtin_prefetch(payload);
-  if (payload->home != nullptr) {
-    __builtin_prefetch(payload->home, 0, 2);
-    __builtin_prefetch(payload->home + engine::kLineBytes / 2, 0, 2);
+  if (role_ == Role::channel) {
+    const std::byte* home = static_cast<const MemoryPayload*>(message.payload)->home;
+    if (home != nullptr) prefetch_line(home);
   }
-  unsigned place = arrivals_.size();
-  arrivals_.push(message);
-  for (; place > 0; --place) {
-    const Message& other = arrivals_[place - 1];
-    if (other.time < message.time) break;
-    if (other.time == message.time && other.source < message.source) break;
-    arrivals_[place] = other;
+  if (arrivals_.insert(message)) process_.wake_at(std::max(message.time, receiver_free_));
+}
+
+Message Terminal::arbitrate() {
+  const Time now = stage_.now();
+  if (contending_ == 0 && arrivals_.time(1) > now) {
+    arbiter_->grant_unopposed(arrivals_.front().source);
+    return arrivals_.pop();
   }
-  arrivals_[place] = message;
-  if (place == 0) process_.wake_at(std::max(message.time, receiver_free_));
+  for (; arrivals_.time() <= now; ++contending_) arbiter_->add(arrivals_.pop());
+  --contending_;
+  return arbiter_->grant();
+}
+
+void Terminal::grant() {
+  const Message packet = arbitrate();
+  if (contending_ != 0) {
+    prefetch(arbiter_->peek());
+  } else if (arrivals_.time() != kNever) {
+    prefetch(arrivals_.front().payload);
+  }
+  const Time now = stage_.now();
+  const bool on_edge = now == packet.time || now == receiver_free_;
+  const Time start = on_edge ? now : settings_.clock.edge_at(now);
+  receiver_free_ = start + settings_.clock.span(packet.tag);
+  stage_.post(peers_[packet.source]->credit_box_,
+              {start + settings_.latency, number_, packet.tag, nullptr});
+  auto& payload = *static_cast<MemoryPayload*>(packet.payload);
+  payload.time = receiver_free_ - settings_.clock.period();  // its last flit's cycle
+  hand_over(payload, packet.source);
 }
 
 void Terminal::receive() {
-  const Time now = stage_.now();
-  if (now >= receiver_free_ && can_hand_over()) {
-    for (; !arrivals_.empty() && arrivals_.front().time <= now; ++contending_) {
-      arbiter_->add(arrivals_.pop());
-    }
-    if (contending_ != 0) {
-      const Message packet = arbiter_->grant();
-      --contending_;
-      const bool on_edge = now == packet.time || now == receiver_free_;
-      const Time start = on_edge ? now : settings_.clock.edge_at(now);
-      receiver_free_ = start + settings_.clock.span(packet.tag);
-      stage_.post(peers_[packet.source]->credit_box_,
-                  {start + settings_.latency, number_, packet.tag, nullptr});
-      auto& payload = *static_cast<MemoryPayload*>(packet.payload);
-      payload.time = receiver_free_ - settings_.clock.period();  // its last flit's cycle
-      hand_over(payload, packet.source);
-    }
+  // A grant takes at least a cycle, so this goes round at most twice.
+  while ((contending_ != 0 || arrivals_.time() != kNever) && can_hand_over()) {
+    const Time due = std::max(receiver_free_, contending_ != 0 ? 0 : arrivals_.time());
+    if (due > stage_.now()) return process_.wake_at(due);
+    grant();
   }
-  if (!can_hand_over()) return;
-  if (contending_ != 0) return process_.wake_at(std::max(now, receiver_free_));
-  if (!arrivals_.empty()) process_.wake_at(std::max({now, arrivals_.front().time, receiver_free_}));
 }
 
 }  // namespace simtlm::noc

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "arrival_queue.hpp"
 #include "simtlm/engine/memory_payload.hpp"
 #include "simtlm/engine/ring.hpp"
 #include "simtlm/noc/arbiter.hpp"
@@ -24,11 +25,12 @@ class Terminal {
     int credits;
     Arbiter::Factory arbiter;
   };
+  enum class Role : std::uint8_t { requester, channel };
   using Side = std::vector<std::unique_ptr<Terminal>>;
 
   // `peers` is the other side, which will have `peer_count` terminals.
-  Terminal(engine::Stage& stage, const Settings& settings, unsigned number, const Side& peers,
-           unsigned peer_count);
+  Terminal(engine::Stage& stage, const Settings& settings, Role role, unsigned number,
+           const Side& peers, unsigned peer_count);
   virtual ~Terminal() = default;
 
   engine::Stage& stage() const { return stage_; }
@@ -42,7 +44,6 @@ class Terminal {
   engine::Reply transmit(MemoryPayload& payload, unsigned peer, unsigned flits);
   // Hands over the next packet if its time has come. Call it when can_hand_over() turns true.
   void receive();
-  unsigned number() const { return number_; }
 
  private:
   struct Packet {
@@ -70,9 +71,12 @@ class Terminal {
   bool has_credit();
   void launch(const Packet& packet);
   void send_unsent();
+  engine::Message arbitrate();
+  void grant();
 
   engine::Stage& stage_;
   const Settings& settings_;
+  Role role_;
   unsigned number_;
   const Side& peers_;
   unsigned peer_count_;
@@ -85,7 +89,7 @@ class Terminal {
   Mailbox<&Terminal::store_credit> credit_box_{*this};
 
   Time receiver_free_ = 0;
-  engine::Ring<engine::Message> arrivals_;  // sorted by time, and then by source
+  ArrivalQueue arrivals_;
   std::unique_ptr<Arbiter> arbiter_;
   unsigned contending_ = 0;  // packets in the arbiter
   Mailbox<&Terminal::store_packet> packet_box_{*this};

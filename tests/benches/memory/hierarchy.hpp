@@ -36,6 +36,7 @@ class Generator : public engine::Block {
     wake();
   }
   bool finished() const { return left_ == 0 && pool_.in_use() == 0; }
+  void reset() override { pool_.reclaim_all(); }
   void debug(MemoryPayload& request) { out_.debug(request); }
 
   std::size_t window = 1;

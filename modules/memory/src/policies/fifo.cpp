@@ -7,16 +7,13 @@ namespace {
 
 class Fifo final : public OldestStamp {
  public:
-  using OldestStamp::OldestStamp;
-  void on_insert(unsigned slot) override { stamp(slot); }
+  void on_insert(Way& way) override { stamp(way); }
 };
 
 }  // namespace
 
 void register_fifo(engine::Registry& registry) {
-  registry.add_policy<Replacement>("fifo", [](unsigned sets, unsigned ways, unsigned) {
-    return std::make_unique<Fifo>(sets, ways);
-  });
+  registry.add_policy<Replacement>("fifo", [](unsigned) { return std::make_unique<Fifo>(); });
 }
 
 }  // namespace simtlm::memory

@@ -14,19 +14,21 @@ class Frfcfs final : public DramScheduler {
     std::uint64_t considered = 0;  // banks: each offers only its first candidate
     unsigned best = 0;
     Cycle soonest = kNever;
-    for (const bool hits_only : {true, false}) {
-      for (unsigned index = 0; index < queue.size(); ++index) {
-        const DramRequest& request = queue[index];
-        if (hits_only && !channel.is_open(request)) continue;
-        if ((considered & bit(request.bank)) != 0) continue;
-        considered |= bit(request.bank);
-        const Cycle start = channel.plan(request, now).column;
-        if (start == now) return index;
-        if (start < soonest) {
-          soonest = start;
-          best = index;
-        }
+    const auto can_start = [&](const DramRequest& request) {
+      if ((considered & bit(request.bank)) != 0) return false;
+      considered |= bit(request.bank);
+      const Cycle start = channel.plan(request, now).column;
+      if (start < soonest) {
+        soonest = start;
+        best = &request - queue.data();
       }
+      return start == now;
+    };
+    for (const DramRequest& request : queue) {
+      if (channel.is_open(request) && can_start(request)) return best;
+    }
+    for (const DramRequest& request : queue) {
+      if (can_start(request)) break;
     }
     return best;
   }

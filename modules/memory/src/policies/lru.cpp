@@ -7,17 +7,14 @@ namespace {
 
 class Lru final : public OldestStamp {
  public:
-  using OldestStamp::OldestStamp;
-  void on_insert(unsigned slot) override { stamp(slot); }
-  void on_hit(unsigned slot) override { stamp(slot); }
+  void on_insert(Way& way) override { stamp(way); }
+  void on_hit(Way& way) override { stamp(way); }
 };
 
 }  // namespace
 
 void register_lru(engine::Registry& registry) {
-  registry.add_policy<Replacement>("lru", [](unsigned sets, unsigned ways, unsigned) {
-    return std::make_unique<Lru>(sets, ways);
-  });
+  registry.add_policy<Replacement>("lru", [](unsigned) { return std::make_unique<Lru>(); });
 }
 
 }  // namespace simtlm::memory

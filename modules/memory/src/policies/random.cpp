@@ -9,21 +9,19 @@ namespace {
 
 class Random final : public Replacement {
  public:
-  Random(unsigned ways, unsigned seed) : ways_(ways), generator_(seed + 1) {}
+  explicit Random(unsigned seed) : generator_(seed + 1) {}
   // The standard fixes a generator's sequence, but not a distribution's.
-  unsigned victim(unsigned) override { return generator_() % ways_; }
+  unsigned victim(Way*, unsigned ways) override { return generator_() % ways; }
 
  private:
-  unsigned ways_;
   std::minstd_rand generator_;
 };
 
 }  // namespace
 
 void register_random(engine::Registry& registry) {
-  registry.add_policy<Replacement>("random", [](unsigned, unsigned ways, unsigned seed) {
-    return std::make_unique<Random>(ways, seed);
-  });
+  registry.add_policy<Replacement>("random",
+                                   [](unsigned seed) { return std::make_unique<Random>(seed); });
 }
 
 }  // namespace simtlm::memory

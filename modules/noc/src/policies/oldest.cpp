@@ -10,6 +10,7 @@ class Oldest final : public Arbiter {
  public:
   void add(const engine::Message& packet) override { waiting_.push(packet); }
   engine::Message grant() override { return waiting_.pop(); }
+  const void* peek() override { return waiting_.front().payload; }
 
  private:
   engine::Ring<engine::Message> waiting_;

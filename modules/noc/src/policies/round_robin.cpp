@@ -18,22 +18,28 @@ class RoundRobin final : public Arbiter {
   }
 
   engine::Message grant() override {
+    const unsigned source = next_source();
+    const engine::Message packet = packets_.pop(queues_[source]);
+    if (queues_[source].empty()) asking_[source / 64] &= ~bit(source % 64);
+    turn_ = source + 1;
+    return packet;
+  }
+
+  void grant_unopposed(unsigned source) override { turn_ = source + 1; }
+  const void* peek() override { return packets_.front(queues_[next_source()]).payload; }
+  void rewind() override { turn_ = 0; }
+
+ private:
+  unsigned next_source() const {
     unsigned word = turn_ / 64;
     std::uint64_t asking = asking_[word] & ~(bit(turn_ % 64) - 1);
     while (asking == 0) {
       if (++word == asking_.size()) word = 0;
       asking = asking_[word];
     }
-    const unsigned source = word * 64 + lowest_bit(asking);
-    const engine::Message packet = packets_.pop(queues_[source]);
-    if (queues_[source].empty()) asking_[word] &= ~bit(source % 64);
-    turn_ = source + 1;
-    return packet;
+    return word * 64 + lowest_bit(asking);
   }
 
-  void rewind() override { turn_ = 0; }
-
- private:
   ListPool<engine::Message> packets_;
   std::vector<ListPool<engine::Message>::List> queues_;
   std::vector<std::uint64_t> asking_;  // one bit for each source

@@ -30,6 +30,8 @@ class ListPool {
     list.tail = node;
   }
 
+  const T& front(const List& list) const { return nodes_[list.head].item; }
+
   T pop(List& list) {
     const std::uint32_t node = list.head;
     list.head = nodes_[node].next;

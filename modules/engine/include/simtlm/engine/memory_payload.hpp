@@ -23,7 +23,7 @@ struct AtomicLanes {
 
 // A request for part of one line, which comes back as its own response. Every request is answered.
 // get_address() is the line's physical address; behind a network, its address in its channel.
-struct MemoryPayload : tlm::tlm_generic_payload {
+struct alignas(64) MemoryPayload : tlm::tlm_generic_payload {
   static constexpr const char* kProtocol = "memory";
 
   enum class Kind : std::uint8_t {
@@ -54,10 +54,16 @@ struct MemoryPayload : tlm::tlm_generic_payload {
   std::uint64_t physical = 0;  // where a network keeps the address that it restores in the response
   std::uint8_t awaited = 0;    // the sectors for which a cache is holding it
 
+  // A write's bytes, or a read's whole sectors.
+  alignas(64) std::array<std::byte, kLineBytes> data;
   std::array<std::uint32_t, kLineSectors> written;  // a write's bytes, one bit each
-  std::array<std::byte, kLineBytes> data;           // a write's bytes, or a read's whole sectors
   AtomicLanes atomic;
 
+  // A payload that has waited is no longer in the host's cache.
+  void prefetch_header() const {
+    __builtin_prefetch(this);
+    __builtin_prefetch(&time);
+  }
   void push_route(unsigned number, unsigned bits) { route = route << bits | number; }
   unsigned pop_route(unsigned bits) {
     const unsigned number = route & ((1U << bits) - 1);

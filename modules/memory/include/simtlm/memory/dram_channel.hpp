@@ -35,7 +35,8 @@ struct DramRequest {
   std::uint8_t group;
   std::uint8_t bursts;
   bool write;
-  std::uint16_t bus_cycles;
+  std::uint8_t bus_cycles;
+  std::uint8_t launch = 0;
 };
 
 // A request is placed whole, when its column commands are due. Its precharge and activation are

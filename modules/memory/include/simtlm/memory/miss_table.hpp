@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -24,6 +25,12 @@ class MissTable {
     unsigned sectors;  // that it takes from this fill
   };
 
+  // What a request that travels as its own fill must have back.
+  struct Deposit {
+    std::byte* home;
+    unsigned sectors;
+  };
+
   explicit MissTable(unsigned capacity);
 
   unsigned in_use() const { return in_use_; }
@@ -32,7 +39,7 @@ class MissTable {
   // The line's live sectors, over all of its fills.
   unsigned pending(std::uint64_t line) const;
   // Starts a fill of sectors that are not pending, and returns its number. Not while full().
-  unsigned open(std::uint64_t line, unsigned sectors);
+  unsigned open(std::uint64_t line, unsigned sectors, Deposit deposit = {});
   // Adds a waiter to each fill that brings some of these sectors, which must all be pending.
   void wait(std::uint64_t line, unsigned sectors, engine::MemoryPayload* request);
   void spoil(std::uint64_t line, unsigned sectors);
@@ -42,18 +49,21 @@ class MissTable {
   unsigned live(unsigned fill) const {
     return fills_[fill].epoch == epoch_ ? fills_[fill].sectors : 0;
   }
+  Deposit deposit(unsigned fill) const { return {fills_[fill].home, fills_[fill].requested}; }
   bool has_waiter(unsigned fill) const { return !fills_[fill].waiters.empty(); }
   Waiter take_waiter(unsigned fill) { return waiters_.pop(fills_[fill].waiters); }
   // Once its waiters have been taken.
   void close(unsigned fill);
 
  private:
-  struct Fill {
+  struct alignas(32) Fill {
     std::uint64_t line = 0;
-    std::uint64_t epoch = 0;
+    std::byte* home = nullptr;
     ListPool<Waiter>::List waiters;
+    std::uint32_t epoch = 0;
     std::uint16_t next = kNone;  // in its bucket, or among the free
     std::uint8_t sectors = 0;
+    std::uint8_t requested = 0;
   };
 
   unsigned bucket_of(std::uint64_t line) const { return line * 0x9E3779B97F4A7C15 >> hash_shift_; }
@@ -62,7 +72,7 @@ class MissTable {
   unsigned in_use_ = 0;
   unsigned hash_shift_;
   unsigned free_ = kNone;
-  std::uint64_t epoch_ = 0;
+  std::uint32_t epoch_ = 0;
   std::vector<std::uint16_t> buckets_;
   std::vector<Fill> fills_;
   ListPool<Waiter> waiters_;

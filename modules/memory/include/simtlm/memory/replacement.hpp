@@ -6,19 +6,28 @@
 
 namespace simtlm::memory {
 
-// Chooses which line of a full set to evict. A slot is set * ways + way.
+// A place for one line. All that a look-up needs lies together, for the sake of the host's cache.
+struct Way {
+  static constexpr std::uint64_t kFree = ~std::uint64_t{0};
+
+  std::uint64_t line = kFree;  // its address divided by the line size
+  std::uint32_t history = 0;   // the replacement policy's own
+  std::uint8_t valid = 0;      // sectors
+  std::uint8_t dirty = 0;
+};
+
+// Chooses which line of a full set to evict.
 class Replacement {
  public:
   static constexpr const char* kKind = "replacement";
   // `seed` differs between the instances of a cache, and is the same in every run.
-  using Factory =
-      std::function<std::unique_ptr<Replacement>(unsigned sets, unsigned ways, unsigned seed)>;
+  using Factory = std::function<std::unique_ptr<Replacement>(unsigned seed)>;
 
   virtual ~Replacement() = default;
-  virtual void on_insert(unsigned /*slot*/) {}
-  virtual void on_hit(unsigned /*slot*/) {}
-  // A way. Every way of the set is in use.
-  virtual unsigned victim(unsigned set) = 0;
+  virtual void on_insert(Way&) {}
+  virtual void on_hit(Way&) {}
+  // An index into `set`, all of whose ways are in use.
+  virtual unsigned victim(Way* set, unsigned ways) = 0;
 };
 
 }  // namespace simtlm::memory

@@ -19,6 +19,10 @@ class Arbiter {
   virtual void add(const engine::Message& packet) = 0;
   // Only while it holds a packet.
   virtual engine::Message grant() = 0;
+  // In place of add() and grant(), for a packet that has no rival.
+  virtual void grant_unopposed(unsigned /*source*/) {}
+  // The payload that would be granted next, as a hint for prefetching. Only while it holds one.
+  virtual const void* peek() = 0;
   // Forgets whose turn it is.
   virtual void rewind() {}
 };

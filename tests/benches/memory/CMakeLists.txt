@@ -1,0 +1,1 @@
+simtlm_test(memory_bench SYSTEMC simtlm::memory simtlm::noc)

@@ -1,0 +1,1 @@
+simtlm_test(noc_bench SYSTEMC simtlm::noc)

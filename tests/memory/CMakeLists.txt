@@ -1,0 +1,1 @@
+simtlm_test(memory SYSTEMC simtlm::memory)

@@ -1,0 +1,1 @@
+simtlm_test(noc SYSTEMC simtlm::noc)
