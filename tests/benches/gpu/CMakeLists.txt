@@ -1,0 +1,1 @@
+simtlm_test(gpu_bench SYSTEMC simtlm::gpu)

@@ -1,0 +1,1 @@
+simtlm_test(sm_bench SYSTEMC simtlm::sm simtlm::lower)

@@ -1,0 +1,1 @@
+simtlm_test(gpu SYSTEMC simtlm::gpu simtlm::lower)
