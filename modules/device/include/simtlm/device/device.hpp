@@ -55,6 +55,10 @@ class Device {
   // Queues work behind `after` alone, at no cost to the host: a node of a graph.
   Ticket submit_node(const Work& work, int priority, const std::vector<Ticket>& after);
 
+  // Stands for all that the stream holds, and for the default stream also for what it would
+  // wait for. It costs the host nothing.
+  Ticket mark(const Stream& stream);
+
   // These return false if the device has failed.
   bool wait(const Ticket& ticket);
   bool synchronize();

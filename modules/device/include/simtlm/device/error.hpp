@@ -14,6 +14,7 @@ class Refusal : public InputError {
     invalid_value,
     out_of_memory,
     not_found,
+    already_registered,
     invalid_configuration,  // of a launch: its grid or block
     out_of_resources,       // a block does not fit an SM
     cooperative_too_large,

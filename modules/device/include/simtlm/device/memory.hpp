@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <vector>
 
+#include "simtlm/base/bits.hpp"
 #include "simtlm/device/range_allocator.hpp"
 #include "simtlm/isa/address_space.hpp"
 
@@ -52,6 +52,10 @@ class Memory {
   const isa::AddressSpace& address_space() const { return address_space_; }
 
  private:
+  static constexpr std::uint64_t kLineBytes = 128;
+
+  std::uint64_t host_physical_base() const { return round_up(capacity_, kAlignment); }
+  Region& place(std::uint64_t bytes, MemoryKind kind, bool internal);
   Region& add(const Region& region);
   Arena& arena_of(MemoryKind kind);
 

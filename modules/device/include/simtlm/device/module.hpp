@@ -44,6 +44,7 @@ class Module {
   Kernel& kernel(const std::string& name);
   const lower::DeviceVariable* variable(const std::string& name) const;  // null if there is none
   const lower::Module& lowered() const { return *lowered_; }
+  std::vector<std::string> kernel_names() const;
 
  private:
   struct Entry {

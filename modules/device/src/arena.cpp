@@ -1,0 +1,50 @@
+#include "arena.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "simtlm/base/bits.hpp"
+#include "simtlm/device/error.hpp"
+#include "simtlm/device/work.hpp"
+
+namespace simtlm::device {
+namespace {
+
+constexpr std::uint64_t kHugePage = 2 << 20;
+
+}  // namespace
+
+Arena::Arena(std::uint64_t bytes, std::uint64_t preferred_address)
+    : mapped_bytes_(round_up(bytes, kHugePage) + kHugePage),
+      mapping_(mmap(reinterpret_cast<void*>(preferred_address), mapped_bytes_,
+                    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)),
+      start_(reinterpret_cast<std::byte*>(round_up(address_of(mapping_), kHugePage))) {
+  if (mapping_ == MAP_FAILED) {
+    throw Refusal(Refusal::Reason::out_of_memory,
+                  fmt::format("cannot reserve {} MiB of address space for the device's memory: {}",
+                              bytes >> 20, std::strerror(errno)));
+  }
+  madvise(mapping_, mapped_bytes_, MADV_DONTDUMP);
+}
+
+Arena::~Arena() { munmap(mapping_, mapped_bytes_); }
+
+std::byte* Arena::claim(std::uint64_t offset, std::uint64_t bytes, bool zeroed) {
+  const std::uint64_t end = offset + bytes;
+  if (zeroed && offset < untouched_) {
+    std::memset(start_ + offset, 0, std::min(end, untouched_) - offset);
+  }
+  // A huge page spares 512 faults, so it pays well before it is full.
+  if (end > untouched_ && bytes >= kHugePage / 4) {
+    const std::uint64_t first = offset / kHugePage * kHugePage;
+    madvise(start_ + first, round_up(end, kHugePage) - first, MADV_HUGEPAGE);
+  }
+  untouched_ = std::max(untouched_, end);
+  return start_ + offset;
+}
+
+}  // namespace simtlm::device

@@ -1,0 +1,195 @@
+#include "simtlm/device/device.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "functional_machine.hpp"
+#include "kernel_starter.hpp"
+#include "simtlm/device/occupancy.hpp"
+#include "system_calls.hpp"
+#include "timeline.hpp"
+#include "transfers.hpp"
+
+namespace simtlm::device {
+namespace {
+
+// As with a real driver, a host that gets this far ahead has to wait. It bounds the memory used.
+constexpr std::size_t kQueueLength = 4096;
+
+void run_here(const std::function<void()>& job) { job(); }
+
+}  // namespace
+
+struct Device::Parts {
+  Parts(std::shared_ptr<const gpu::Hardware> hardware_in, const gpu::RunOptions& run_options,
+        gpu::Observer& observer_in, Executor executor)
+      : hardware(std::move(hardware_in)),
+        limits(hardware->limits),
+        options(run_options),
+        observer(observer_in),
+        lowering(lowering_options(limits)),
+        memory(limits.memory_bytes),
+        system_calls(memory),
+        kernels(limits, options.timed, memory, observer),
+        timeline([this] { return make_machine(); }, executor ? std::move(executor) : run_here) {}
+
+  std::unique_ptr<gpu::Machine> make_machine() {
+    return options.timed
+               ? gpu::make_timed_machine(hardware, options, system_calls, observer)
+               : make_functional_machine(limits, options.max_cycles, system_calls, observer);
+  }
+
+  Starter starter(const Work& work, int priority) {
+    if (const auto* copy = std::get_if<Copy>(&work)) return starter_of(*copy, memory);
+    if (const auto* fill = std::get_if<Fill>(&work)) return starter_of(*fill, memory);
+    if (const auto* launch = std::get_if<Launch>(&work)) {
+      if (launch->kernel->uses_heap) system_calls.make_heap();
+      return kernels.starter_of(*launch, priority);
+    }
+    if (const auto* callback = std::get_if<Callback>(&work)) {
+      return [action = callback->action](gpu::Machine&, const std::function<void()>& done) {
+        action();
+        done();
+      };
+    }
+    return {};
+  }
+
+  std::vector<Ticket> ahead_in(const Stream& stream) const {
+    if (&stream != &default_stream) {
+      return {stream.last, stream.blocking ? default_stream.last : nullptr};
+    }
+    std::vector<Ticket> ahead = orphans;
+    ahead.push_back(stream.last);
+    for (const Stream& other : streams) {
+      if (other.blocking) ahead.push_back(other.last);
+    }
+    return ahead;
+  }
+
+  // Even a platform whose calls are free must let a polling host see time pass.
+  void charge_call() { timeline.spend_host_time(std::max(limits.api_call_time, kNanosecond)); }
+
+  // Without a goal, only up to the host's time.
+  bool advance(const std::function<bool()>& goal) {
+    if (timeline.failure()) return false;
+    goal ? timeline.run_until(goal) : timeline.run_to_host_time();
+    system_calls.flush_output();
+    const auto& failure = timeline.failure();
+    if (!failure) return true;
+    using Problem = gpu::Observer::Problem;
+    const bool is_fault = failure->reason == gpu::Machine::Stop::Reason::fault;
+    observer.problem(is_fault ? Problem::fault : Problem::stopped, failure->message);
+    return false;
+  }
+
+  std::shared_ptr<const gpu::Hardware> hardware;
+  const gpu::Limits& limits;
+  gpu::RunOptions options;
+  gpu::Observer& observer;
+  lower::Options lowering;
+  Memory memory;
+  SystemCalls system_calls;
+  KernelStarter kernels;
+  std::list<Module> modules;
+  Stream default_stream;
+  std::list<Stream> streams;
+  std::vector<Ticket> orphans;  // of destroyed streams, for the default stream to wait for
+  Timeline timeline;
+};
+
+Device::Device(std::shared_ptr<const gpu::Hardware> hardware, const gpu::RunOptions& options,
+               gpu::Observer& observer, Executor executor)
+    : parts_(std::make_unique<Parts>(std::move(hardware), options, observer, std::move(executor))) {
+}
+
+Device::~Device() = default;
+
+const gpu::Limits& Device::limits() const { return parts_->limits; }
+Memory& Device::memory() { return parts_->memory; }
+Stream& Device::default_stream() { return parts_->default_stream; }
+
+Module& Device::load(ptx::Module syntax, RegisterCounts registers) {
+  return parts_->modules.emplace_back(std::move(syntax), std::move(registers), parts_->memory,
+                                      parts_->limits, parts_->lowering);
+}
+
+void Device::unload(const Module& module) {
+  synchronize();
+  parts_->modules.remove_if([&](const Module& loaded) { return &loaded == &module; });
+}
+
+Stream& Device::create_stream(bool blocking, int priority) {
+  return parts_->streams.emplace_back(Stream{blocking, priority, nullptr});
+}
+
+void Device::destroy_stream(const Stream& stream) {
+  auto& orphans = parts_->orphans;
+  orphans.erase(std::remove_if(orphans.begin(), orphans.end(), finish_time), orphans.end());
+  if (stream.blocking) orphans.push_back(stream.last);
+  parts_->streams.remove_if([&](const Stream& listed) { return &listed == &stream; });
+}
+
+void Device::validate(const Work& work) const {
+  if (const auto* launch = std::get_if<Launch>(&work)) check_launch(*launch, parts_->limits);
+  if (const auto* copy = std::get_if<Copy>(&work)) check_copy(*copy, parts_->memory);
+  if (const auto* fill = std::get_if<Fill>(&work)) check_fill(*fill, parts_->memory);
+}
+
+Ticket Device::submit(const Work& work, Stream& stream, const std::vector<Ticket>& after) {
+  std::vector<Ticket> earlier = parts_->ahead_in(stream);
+  earlier.insert(earlier.end(), after.begin(), after.end());
+  parts_->charge_call();
+  stream.last = submit_node(work, stream.priority, earlier);
+  return stream.last;
+}
+
+Ticket Device::submit_node(const Work& work, int priority, const std::vector<Ticket>& after) {
+  validate(work);
+  Timeline& timeline = parts_->timeline;
+  if (timeline.unfinished() >= kQueueLength) {
+    parts_->advance([&] { return timeline.unfinished() <= kQueueLength / 2; });
+  }
+  return timeline.add(parts_->starter(work, priority), after);
+}
+
+Ticket Device::mark(const Stream& stream) {
+  if (&stream != &parts_->default_stream) return stream.last;
+  return parts_->timeline.add({}, parts_->ahead_in(stream));
+}
+
+bool Device::wait(const Ticket& ticket) {
+  parts_->charge_call();
+  return parts_->advance([&] { return finish_time(ticket).has_value(); });
+}
+
+bool Device::synchronize() {
+  parts_->charge_call();
+  return parts_->advance([this] { return idle(); });
+}
+
+bool Device::poll(const Ticket& ticket) {
+  parts_->charge_call();
+  if (!finish_time(ticket)) parts_->advance(nullptr);
+  return finish_time(ticket).has_value();
+}
+
+bool Device::idle() const { return parts_->timeline.unfinished() == 0; }
+
+const std::optional<gpu::Machine::Stop>& Device::failure() const {
+  return parts_->timeline.failure();
+}
+
+void Device::reset() {
+  synchronize();
+  parts_->timeline.forget_failure();
+  parts_->system_calls.drop_heap();
+  parts_->memory.release_all_but_internal();
+}
+
+std::uint32_t Device::stack_bytes() const { return parts_->lowering.stack_bytes; }
+void Device::set_stack_bytes(std::uint32_t bytes) { parts_->lowering.stack_bytes = bytes; }
+std::uint64_t Device::heap_bytes() const { return parts_->system_calls.heap_bytes(); }
+void Device::set_heap_bytes(std::uint64_t bytes) { parts_->system_calls.set_heap_bytes(bytes); }
+
+}  // namespace simtlm::device

@@ -1,0 +1,67 @@
+#include "kernel_starter.hpp"
+
+#include "simtlm/device/occupancy.hpp"
+
+namespace simtlm::device {
+namespace {
+
+// Where a cooperative grid keeps its barrier, for as long as the launch lasts.
+class GridWorkspace {
+ public:
+  explicit GridWorkspace(Memory& memory)
+      : memory_(memory), address_(memory.allocate_internal(kBytes).address) {}
+  GridWorkspace(const GridWorkspace&) = delete;
+  GridWorkspace& operator=(const GridWorkspace&) = delete;
+  ~GridWorkspace() { memory_.release(address_); }
+
+  std::uint64_t address() const { return address_; }
+
+ private:
+  static constexpr std::uint64_t kBytes = 32;
+
+  Memory& memory_;
+  std::uint64_t address_;
+};
+
+}  // namespace
+
+Starter KernelStarter::starter_of(const Launch& launch, int priority) {
+  const auto workspace = launch.cooperative ? std::make_shared<GridWorkspace>(memory_) : nullptr;
+  isa::LaunchConfig config;
+  config.grid = launch.grid;
+  config.block = launch.block;
+  config.dynamic_shared_bytes = launch.dynamic_shared_bytes;
+  config.parameters = launch.parameters;
+  config.grid_id = launches_ + 1;
+  config.grid_workspace = workspace ? workspace->address() : 0;
+  config.sm_count = limits_.sm_count;
+
+  const sm::Demand demand =
+      demand_of(*launch.kernel, launch.block.volume(), launch.dynamic_shared_bytes, limits_);
+  gpu::KernelResult result;
+  result.number = launches_++;
+  result.name = launch.kernel->name;
+  result.grid = launch.grid;
+  result.block = launch.block;
+  result.registers = demand.thread_registers;
+  result.shared_bytes = demand.shared_bytes;
+  result.timed = timed_;
+
+  return [this, program = launch.kernel->program, config, demand, priority, result, workspace](
+             gpu::Machine& machine, const std::function<void()>& done) {
+    const auto report = [this, result = result, workspace = workspace,
+                         done](gpu::Machine::KernelOutcome outcome) mutable {
+      workspace.reset();
+      result.cycles = outcome.cycles;
+      result.duration = outcome.duration;
+      result.counters = std::move(outcome.counters);
+      observer_.kernel_finished(result);
+      done();
+    };
+    machine.launch({result.name,
+                    std::make_shared<isa::Launch>(program, config, memory_.address_space()), demand,
+                    priority, report});
+  };
+}
+
+}  // namespace simtlm::device

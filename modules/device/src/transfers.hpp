@@ -1,0 +1,18 @@
+// Copies and fills: checked when they are queued, timed by the machine, and done at their end.
+#pragma once
+
+#include "simtlm/device/memory.hpp"
+#include "simtlm/device/work.hpp"
+#include "timeline.hpp"
+
+namespace simtlm::device {
+
+// These throw Refusal.
+void check_copy(const Copy& copy, const Memory& memory);
+void check_fill(const Fill& fill, const Memory& memory);
+
+// The work must have been checked.
+Starter starter_of(const Copy& copy, const Memory& memory);
+Starter starter_of(const Fill& fill, const Memory& memory);
+
+}  // namespace simtlm::device
