@@ -19,6 +19,7 @@ struct Ending {
 // `argv[0]` is looked up as a shell would. The program keeps stdin, stdout and stderr, and the
 // observer is called on this thread while it runs. SIGINT, SIGTERM and SIGHUP go to the program,
 // and this returns when it ends. After Problem::stopped its status is 3.
+// A platform file must be named by its absolute path, since the program may change its folder.
 // Throws InputError if it cannot be started, or could not use the simulator.
 Ending run_program(const std::vector<std::string>& argv, const gpu::RunOptions& options,
                    gpu::Observer& observer);

@@ -1,0 +1,58 @@
+#include "core/reporter.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "simtlm/base/error.hpp"
+
+namespace simtlm::cuda {
+
+Reporter::Reporter() {
+  const char* text = std::getenv(runtime::kSetupVariable);
+  if (text == nullptr) return;
+  try {
+    const runtime::Setup setup = runtime::decode_setup(text);
+    options_ = setup.options;
+    const int pipe = open(setup.pipe.c_str(), O_WRONLY | O_CLOEXEC);
+    if (pipe >= 0) {
+      sender_.emplace(pipe);
+    } else {
+      Reporter::problem(Problem::warning, "cannot open " + setup.pipe + ", so results are lost");
+    }
+  } catch (const InputError& error) {
+    Reporter::problem(Problem::unsupported, error.what());
+    end_program(2);
+  }
+}
+
+void Reporter::kernel_finished(const gpu::KernelResult& result) {
+  const std::lock_guard lock(mutex_);
+  if (sender_) sender_->kernel_finished(result);
+}
+
+void Reporter::problem(Problem kind, const std::string& message) {
+  const std::lock_guard lock(mutex_);
+  if (kind != Problem::fault && !told_.insert(message).second) return;
+  if (sender_) {
+    sender_->problem(kind, message);
+  } else {
+    std::fprintf(stderr, "simtlm: %s\n", message.c_str());
+  }
+}
+
+void Reporter::progress(const std::string& kernel, std::uint64_t finished_blocks,
+                        std::uint64_t blocks) {
+  const std::lock_guard lock(mutex_);
+  if (sender_) sender_->progress(kernel, finished_blocks, blocks);
+}
+
+void end_program(int status) {
+  // Not every stream: a thread that is blocked reading one holds its lock.
+  std::fflush(stdout);
+  _exit(status);
+}
+
+}  // namespace simtlm::cuda

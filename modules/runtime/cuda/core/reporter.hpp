@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "channel.hpp"
+#include "simtlm/gpu/run.hpp"
+
+namespace simtlm::cuda {
+
+// The launcher's end in the program. Without a launcher, the options are the defaults, problems go
+// to stderr, and results go nowhere.
+class Reporter : public gpu::Observer {
+ public:
+  Reporter();
+
+  const gpu::RunOptions& options() const { return options_; }
+
+  void kernel_finished(const gpu::KernelResult& result) override;
+  void problem(Problem kind, const std::string& message) override;
+  void progress(const std::string& kernel, std::uint64_t finished_blocks,
+                std::uint64_t blocks) override;
+
+ private:
+  gpu::RunOptions options_;
+  std::optional<runtime::Sender> sender_;
+  std::mutex mutex_;
+  std::set<std::string> told_;
+};
+
+// Ends the program without its exit handlers, which would call CUDA again.
+[[noreturn]] void end_program(int status);
+
+}  // namespace simtlm::cuda
