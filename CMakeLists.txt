@@ -30,9 +30,7 @@ foreach(module base yaml ptx binary isa lower engine sm memory noc platform gpu 
     add_subdirectory(modules/${module})
   endif()
 endforeach()
-if(TARGET simtlm::workload AND TARGET simtlm::runtime)
-  add_subdirectory(tools/simtlm)
-endif()
+add_subdirectory(tools/simtlm)
 
 if(SIMTLM_CUDA_FOUND AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(kernels)

@@ -1,6 +1,3 @@
-if(NOT TARGET simtlm)
-  return()
-endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
