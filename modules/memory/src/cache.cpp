@@ -114,6 +114,7 @@ Reply Cache::on_request(MemoryPayload& request) {
 void Cache::on_response(MemoryPayload& response) {
   const bool own = response.pop_route(1) != 0;
   const unsigned fill = response.pop_route(MissTable::kNumberBits);
+  if (fill != MissTable::kNone) prefetch(line_of(response));
   if (own) {
     if (fill != MissTable::kNone) end_fill(response, fill);
     own_.give_back(response);
@@ -193,7 +194,7 @@ void Cache::write_back(const Way& evicted, const MemoryPayload& cause) {
 }
 
 void Cache::end_fill(const MemoryPayload& response, unsigned fill) {
-  if (const unsigned live = misses_.live(fill)) install(response, misses_.line(fill), live);
+  if (const unsigned live = misses_.live(fill)) install(response, live);
   while (misses_.has_waiter(fill)) {
     const auto [request, sectors] = misses_.take_waiter(fill);
     if (response.home != nullptr) copy_sectors(request->data.data(), response.data.data(), sectors);

@@ -57,7 +57,7 @@ class Cache : public engine::Block {
 
   virtual Outcome serve(MemoryPayload& request) = 0;
   // A fill has brought sectors that are still live.
-  virtual void install(const MemoryPayload& fill, std::uint64_t line, unsigned sectors) = 0;
+  virtual void install(const MemoryPayload& fill, unsigned sectors) = 0;
 
   // Built at first use, since most of a GPU's caches stay untouched in a short run.
   TagArray& tags() { return tags_ ? *tags_ : tags_.emplace(shape_); }
@@ -68,6 +68,11 @@ class Cache : public engine::Block {
 
   void count(Counter counter, const MemoryPayload& cause, unsigned sectors) {
     stage().count(counter, cause.launch, count_sectors(sectors));
+  }
+  // Starts the host's own misses on this line's state together, rather than one after another.
+  void prefetch(std::uint64_t line) {
+    tags().prefetch(tags().set_of(line));
+    misses_.prefetch(line);
   }
   Outcome finish(MemoryPayload& request) const {
     request.time += latency_;

@@ -42,8 +42,8 @@ constexpr TimingSpec kTimings[] = {
 std::vector<engine::ParameterSpec> dram_parameters() {
   std::vector<engine::ParameterSpec> specs = {
       {"policy", Quantity::policy, "frfcfs", 0, 0, "which request goes next", DramScheduler::kKind},
-      {"queue", Quantity::count, "64", 1, 1024, "reads that may wait, and as many writes"},
-      {"write_batch", Quantity::count, "40", 1, 1024,
+      {"queue", Quantity::count, "48", 1, 1024, "reads that may wait, and as many writes"},
+      {"write_batch", Quantity::count, "24", 1, 1024,
        "writes that gather, and then go together, while reads wait; at most the queue"},
       {"latency", Quantity::cycles, "97", 0, 100'000,
        "what the controller, its interface and the wires add to a read"},

@@ -40,6 +40,7 @@ class L1Cache final : public Cache {
 
   Outcome read(MemoryPayload& request) {
     const std::uint64_t line = line_of(request);
+    misses().prefetch(line);
     Way* way = tags().find(set_of(line), line);
     const unsigned valid = way != nullptr ? way->valid : 0;
     const unsigned missing = request.sectors & ~valid;
@@ -103,10 +104,13 @@ class L1Cache final : public Cache {
     }
   }
 
-  void install(const MemoryPayload& fill, std::uint64_t line, unsigned sectors) override {
+  void install(const MemoryPayload& fill, unsigned sectors) override {
+    const std::uint64_t line = line_of(fill);
     Way& way = allocate(set_of(line), line, fill);
     way.valid |= sectors;
-    if (fill.home != nullptr) copy_sectors(bytes_of(way), fill.data.data(), sectors);
+    if (fill.home == nullptr) return;
+    prefetch_line(bytes_of(way));  // stores alone would miss one after the other
+    copy_sectors(bytes_of(way), fill.data.data(), sectors);
   }
 
   // An invalidation takes effect in each set when the set is next used.

@@ -50,6 +50,8 @@ class L2Slice final : public Cache {
     if (free_at_ > now() + backlog_) return defer(free_at_ - backlog_ / 2);
     const std::uint64_t line = line_of(request);
     const unsigned set = tags().set_of(line);
+    if (request.home != nullptr) prefetch_line(request.home);
+    misses().prefetch(line);
     Way* way = tags().find(set, line);
     const unsigned needed = request.kind == Kind::write ? 0 : request.sectors;
     const unsigned missing = way != nullptr ? needed & ~way->valid : needed;
@@ -100,7 +102,8 @@ class L2Slice final : public Cache {
     way.dirty |= request.sectors;
   }
 
-  void install(const MemoryPayload& fill, std::uint64_t line, unsigned sectors) override {
+  void install(const MemoryPayload& fill, unsigned sectors) override {
+    const std::uint64_t line = line_of(fill);
     allocate(tags().set_of(line), line, fill).valid |= sectors;
   }
 

@@ -8,13 +8,14 @@
 
 namespace simtlm::memory {
 
+using engine::kAllSectors;
 using engine::kLineBytes;
 using engine::kLineSectors;
 using engine::kSectorBytes;
 using engine::MemoryPayload;
+using engine::prefetch_line;
 using Kind = MemoryPayload::Kind;
 
-constexpr unsigned kAllSectors = bit(kLineSectors) - 1;
 constexpr std::uint32_t kWholeSector = ~std::uint32_t{0};  // as a mask of bytes
 
 // By a table of sixteen nibbles.

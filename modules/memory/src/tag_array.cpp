@@ -5,10 +5,9 @@
 namespace simtlm::memory {
 namespace {
 
-constexpr std::size_t kWaysPerHostLine = 64 / sizeof(Way);
-
 Way* first_aligned(Way* ways) {
-  return ways + -(reinterpret_cast<std::uintptr_t>(ways) / sizeof(Way)) % kWaysPerHostLine;
+  return ways +
+         -(reinterpret_cast<std::uintptr_t>(ways) / sizeof(Way)) % TagArray::kWaysPerHostLine;
 }
 
 }  // namespace

@@ -180,7 +180,7 @@ void register_crossbar(engine::Registry& registry) {
         {"flit_bytes", Quantity::bytes, "64", 1, 1024, "what a port moves in a cycle, each way"},
         {"queue", Quantity::count, "64", 1, 65'536,
          "a sender's credits, in flits, beyond those that a round trip needs"},
-        {"arbitration", Quantity::policy, "round_robin", 0, 0, "which packet an output takes next",
+        {"arbitration", Quantity::policy, "oldest", 0, 0, "which packet an output takes next",
          Arbiter::kKind},
         {"mapping", Quantity::policy, "hashed", 0, 0, "which channel an address belongs to",
          AddressMapping::kKind},

@@ -5,18 +5,15 @@
 namespace simtlm::noc {
 
 using engine::Message;
+using engine::prefetch_line;
 
 namespace {
 
-void prefetch_line(const std::byte* line) {
-  __builtin_prefetch(line);
-  __builtin_prefetch(line + engine::kLineBytes / 2);
-}
-
-void prefetch(const void* packet) {
+void prefetch(const void* packet, Terminal::Role role) {
   const auto& payload = *static_cast<const MemoryPayload*>(packet);
   payload.prefetch_header();
   prefetch_line(payload.data.data());
+  if (role == Terminal::Role::channel) __builtin_prefetch(&payload.written);
 }
 
 }  // namespace
@@ -118,9 +115,9 @@ Message Terminal::arbitrate() {
 void Terminal::grant() {
   const Message packet = arbitrate();
   if (contending_ != 0) {
-    prefetch(arbiter_->peek());
+    prefetch(arbiter_->peek(), role_);
   } else if (arrivals_.time() != kNever) {
-    prefetch(arrivals_.front().payload);
+    prefetch(arrivals_.front().payload, role_);
   }
   const Time now = stage_.now();
   const bool on_edge = now == packet.time || now == receiver_free_;

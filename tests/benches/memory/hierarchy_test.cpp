@@ -192,7 +192,7 @@ Design cramped() {
       3,
       {{"l1_cache", {{"size", "384"}, {"ways", "1"}, {"mshrs", "1"}, {"fill", "line"}}},
        {"crossbar",
-        {{"latency", "2"}, {"queue", "1"}, {"flit_bytes", "16"}, {"arbitration", "oldest"}}},
+        {{"latency", "2"}, {"queue", "1"}, {"flit_bytes", "16"}, {"arbitration", "round_robin"}}},
        {"l2_slice",
         {{"size", "3KiB"},
          {"ways", "2"},
@@ -205,7 +205,8 @@ Design cramped() {
 // Credits run out, while many packets contend for each output.
 Design narrow() {
   Design design = roomy();
-  design.settings["crossbar"] = {{"latency", "5"}, {"queue", "2"}, {"flit_bytes", "8"}};
+  design.settings["crossbar"] = {
+      {"latency", "5"}, {"queue", "2"}, {"flit_bytes", "8"}, {"arbitration", "round_robin"}};
   design.settings["dram"] = {{"queue", "4"}};
   return design;
 }

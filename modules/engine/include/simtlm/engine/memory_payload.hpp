@@ -12,6 +12,11 @@
 
 namespace simtlm::engine {
 
+inline void prefetch_line(const std::byte* line) {
+  __builtin_prefetch(line);
+  __builtin_prefetch(line + kLineBytes / 2);
+}
+
 // The lanes of one warp's atomic that fall in one line. The home performs them in lane order.
 struct AtomicLanes {
   AtomicFunction function = nullptr;

@@ -36,6 +36,8 @@ class MissTable {
   unsigned in_use() const { return in_use_; }
   bool full() const { return in_use_ == capacity_; }
 
+  void prefetch(std::uint64_t line) const { __builtin_prefetch(&buckets_[bucket_of(line)]); }
+
   // The line's live sectors, over all of its fills.
   unsigned pending(std::uint64_t line) const;
   // Starts a fill of sectors that are not pending, and returns its number. Not while full().
@@ -45,7 +47,6 @@ class MissTable {
   void spoil(std::uint64_t line, unsigned sectors);
   void spoil_all() { ++epoch_; }
 
-  std::uint64_t line(unsigned fill) const { return fills_[fill].line; }
   unsigned live(unsigned fill) const {
     return fills_[fill].epoch == epoch_ ? fills_[fill].sectors : 0;
   }

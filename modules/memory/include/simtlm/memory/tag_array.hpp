@@ -12,6 +12,8 @@ namespace simtlm::memory {
 // Which lines a set-associative cache holds. Sets are chosen by a hash, and may be any in number.
 class TagArray {
  public:
+  static constexpr unsigned kWaysPerHostLine = 64 / sizeof(Way);
+
   struct Shape {
     unsigned sets;
     unsigned ways;
@@ -24,6 +26,12 @@ class TagArray {
   unsigned set_of(std::uint64_t line) const { return sets_.hashed(line).bucket; }
   // From 0 to sets * ways, for what a cache keeps beside its tags.
   std::size_t index_of(const Way& way) const { return &way - first_; }
+
+  void prefetch(unsigned set) const {
+    for (unsigned way = 0; way < ways_; way += kWaysPerHostLine) {
+      __builtin_prefetch(first_ + set * ways_ + way);
+    }
+  }
 
   // Null if the line is absent.
   Way* find(unsigned set, std::uint64_t line) {
