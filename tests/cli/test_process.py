@@ -63,6 +63,14 @@ class Program(CommandTest):
         results = self.results("--", "sh", "-c", script, status=-signal.SIGTERM)
         self.assertEqual(results["status"], 128 + signal.SIGTERM)
 
+    def test_check_reads_the_ptx_in_a_program(self) -> None:
+        program = SIMTLM.parent.parent / "kernels/saxpy"
+        if not program.exists():
+            self.skipTest("the bundled programs are not built")
+        self.assertEqual(self.simtlm("check", str(program)).stdout, f"{program}: ok\n")
+        said = self.simtlm("check", "--set", "sm.fp32.lanes=0", str(program), status=2).stderr
+        self.assertRegex(said, r"saxpy\(PTX 1\):\d+:\d+: fma")
+
 
 if __name__ == "__main__":
     unittest.main()

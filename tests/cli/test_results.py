@@ -53,8 +53,8 @@ class Results(CommandTest):
         cycles = kernel["cycles"]
         self.assertAlmostEqual(kernel["ipc"], kernel["warp_instructions"] / cycles)
         self.assertAlmostEqual(kernel["thread_ipc"], kernel["ptx_thread_instructions"] / cycles)
-        # 3125 warps each do one FMA, on 80 SMs of 64 lanes.
-        self.assertAlmostEqual(kernel["utilization"]["fp32"], 3125 * 32 / (80 * 64 * cycles))
+        # 3125 warps each do one FMA, on 80 SMs of 64 lanes. Three idle ones may issue it too.
+        self.assertAlmostEqual(kernel["utilization"]["fp32"] * 80 * 64 * cycles / 32, 3125, delta=3.5)
         self.assertGreater(kernel["time_s"], cycles / 1380e6)
         self.assertFalse({"thread_instructions", "resident_warp_cycles", "active_sm_cycles",
                           "busy_lane_cycles"} & kernel.keys())
@@ -70,10 +70,18 @@ class Results(CommandTest):
         self.assertTrue(1 / 64 <= total["occupancy"] <= 2 / 64, total["occupancy"])
 
     def test_a_functional_run_has_counts_but_no_cycles(self) -> None:
-        timed, functional = (self.results("--mode", mode, SAXPY) for mode in ("timing", "functional"))
-        for part in (functional["kernels"][0], functional["total"]):
+        results = self.results("--mode", "functional", SAXPY)
+        for part in (results["kernels"][0], results["total"]):
             self.assertFalse({"cycles", "time_s", "ipc", "occupancy"} & part.keys())
-            self.assertEqual(part["ptx_warp_instructions"], timed["total"]["ptx_warp_instructions"])
+            self.assertGreater(part["warp_instructions"], 0)
+
+    def test_ptx_instructions_are_counted_as_written(self) -> None:
+        # 3125 warps run all 23 instructions of saxpy, and three branch past 11 of them.
+        for mode in ("timing", "functional"):
+            with self.subTest(mode=mode):
+                total = self.results("--mode", mode, SAXPY)["total"]
+                self.assertEqual(total["ptx_warp_instructions"], 3125 * 23 + 3 * 12)
+                self.assertEqual(total["ptx_thread_instructions"], 32 * (3125 * 23 + 3 * 12))
 
     def test_only_host_varies(self) -> None:
         first = self.results("--threads", "1", SAXPY)

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
 #include "commands.hpp"
-#include "simtlm/base/demangle.hpp"
 #include "simtlm/base/text.hpp"
+#include "simtlm/binary/device_code.hpp"
 #include "simtlm/binary/program.hpp"
 #include "simtlm/device/module.hpp"
 #include "simtlm/ptx/parser.hpp"
@@ -29,10 +29,10 @@ void append(Problems& problems, const Problems& more) {
 std::vector<ptx::Module> modules_of(const binary::Program& program, unsigned architecture) {
   std::vector<ptx::Module> modules;
   for (const binary::Container& container : program.containers()) {
-    const binary::Entry* entry = container.choose(binary::Entry::Kind::ptx, architecture);
-    if (entry == nullptr) continue;
-    const std::string name = fmt::format("{}(PTX {})", program.path, modules.size() + 1);
-    modules.push_back(ptx::parse(entry->contents(), name));
+    for (const binary::PtxFile& file : binary::extract({{}, {container}}, architecture).ptx) {
+      const std::string name = fmt::format("{}(PTX {})", program.path, modules.size() + 1);
+      modules.push_back(ptx::parse(file.text, name));
+    }
   }
   if (modules.size() < 2) return modules;
   try {
@@ -43,14 +43,11 @@ std::vector<ptx::Module> modules_of(const binary::Program& program, unsigned arc
 }
 
 Problems check_program(const binary::Program& program, const gpu::Limits& limits) {
-  Problems problems = runtime::unsupported_imports(fs::absolute(program.path));
+  Problems problems = runtime::unsupported_imports(fs::path(".") / program.path);
   const char* library_path = std::getenv("LD_LIBRARY_PATH");
   auto files = binary::inspect_libraries(program, library_path != nullptr ? library_path : "");
   files.insert(files.begin(), program);
   for (const binary::Program& file : files) {
-    for (const std::string& kernel : file.kernels_without_ptx) {
-      problems.push_back(fmt::format("{}: the kernel {} has no PTX", file.path, demangle(kernel)));
-    }
     for (const ptx::Module& module : modules_of(file, limits.compute_capability)) {
       append(problems, lower::check(module, device::lowering_options(limits)));
     }
@@ -90,9 +87,12 @@ int check(const std::vector<std::string>& files, const gpu::RunOptions& options)
       problems = {error.what()};
     }
     for (const std::string& problem : problems) say("error", problem);
-    if (problems.empty()) std::printf("%s: ok\n", printable(file).c_str());
-    if (!problems.empty()) status = kBadInput;
-    std::fflush(stdout);
+    if (problems.empty()) {
+      std::printf("%s: ok\n", printable(file).c_str());
+      std::fflush(stdout);
+    } else {
+      status = kBadInput;
+    }
   }
   return status;
 }

@@ -5,6 +5,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -36,6 +37,9 @@ class TreeBuilder : public YAML::EventHandler {
   TreeBuilder(const std::string& file, std::string_view source) : file_(file), source_(source) {}
 
   Node take() {
+    // Only now, since an unclosed bracket looks the same until the parser finds it.
+    if (valueless_key_)
+      valueless_key_->refuse(fmt::format("'{}' has no value", valueless_key_->scalar));
     if (!root_ || root_->kind == Node::Kind::null) throw InputError({file_}, "the file is empty");
     return std::move(*root_);
   }
@@ -50,8 +54,7 @@ class TreeBuilder : public YAML::EventHandler {
     const std::string word =
         lowercase(source_.substr(std::min<std::size_t>(mark.pos, source_.size()), 4));
     if (!open_.empty() && open_.back().key && word != "null" && word[0] != '~') {
-      const Node& key = *open_.back().key;
-      key.refuse(fmt::format("'{}' has no value", key.scalar));
+      if (!valueless_key_) valueless_key_ = open_.back().key;
     }
     add(make(Node::Kind::null, mark, "?"), anchor);
   }
@@ -153,6 +156,7 @@ class TreeBuilder : public YAML::EventHandler {
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::optional<Node> root_;
+  std::optional<Node> valueless_key_;
   std::size_t bytes_ = 0;
 };
 
@@ -170,7 +174,23 @@ std::string read_source(const std::string& path, const Place& named_at) {
   if (source.find('\0') != std::string::npos)
     throw InputError({path}, "the file is not UTF-8 text");
   if (source.rfind("\xEF\xBB\xBF", 0) == 0) source.erase(0, 3);
+  // YAML lets a lone carriage return end a line, but yaml-cpp does not.
+  if (source.find('\n') == std::string::npos)
+    std::replace(source.begin(), source.end(), '\r', '\n');
   return source;
+}
+
+// The usual causes of a syntax error cannot be seen, and the parser stumbles some way after them.
+std::string invisible_cause(std::string_view source, const YAML::Mark& mark) {
+  constexpr std::pair<std::string_view, const char*> kCauses[] = {{"\n\t", "a tab as indentation"},
+                                                                  {"\xC2\xA0", "a no-break space"}};
+  for (const auto& [bytes, name] : kCauses) {
+    const std::size_t at = source.rfind(bytes, mark.pos);
+    if (at == std::string_view::npos) continue;
+    const auto line = 1 + std::count(source.begin(), source.begin() + at + 1, '\n');
+    return fmt::format("; line {} has {}, where YAML needs spaces", line, name);
+  }
+  return "";
 }
 
 }  // namespace
@@ -184,7 +204,8 @@ Node load(const std::string& path, const Place& named_at) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(place_of(path, error.mark), "bad YAML: " + error.msg);
+    throw InputError(place_of(path, error.mark),
+                     "bad YAML: " + error.msg + invisible_cause(source, error.mark));
   }
   Node document = builder.take();
   if (document.kind != Node::Kind::mapping) document.refuse("the file must be a YAML mapping");
