@@ -1,9 +1,12 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
+set(environment SIMTLM=$<TARGET_FILE:simtlm> SIMTLM_NVCC=${SIMTLM_NVCC}
+                SIMTLM_CUDA_LIBRARY_DIR=${SIMTLM_CUDA_LIBRARY_DIR})
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   cmake_path(GET script STEM name)
   string(REPLACE test_ cli. name ${name})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT SIMTLM=$<TARGET_FILE:simtlm>)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()

@@ -1,4 +1,4 @@
-"""Drives the built command in a folder of its own. Nothing here needs a CUDA toolkit."""
+"""Drives the built command in a folder of its own."""
 import json
 import os
 import subprocess
@@ -47,7 +47,8 @@ class CommandTest(unittest.TestCase):
         buffers = "buffers: {x: {type: u32, shape: 1}}\n"
         return self.write("w.yaml", f"ptx: k.ptx\n{buffers}launches:\n{lines}{more}")
 
-    def simtlm(self, *args: str, status: int = 0, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    def simtlm(self, *args: str, status: int = 0,
+               stdin: str = "") -> subprocess.CompletedProcess[str]:
         done = subprocess.run([SIMTLM, *args], cwd=self.folder, input=stdin, capture_output=True,
                               text=True, timeout=TIMEOUT_S)
         self.assertEqual(done.returncode, status, done.stderr)

@@ -36,7 +36,8 @@ class BadInput(CommandTest):
     def test_platforms(self) -> None:
         self.write("other.yaml", "extends: p.yaml")
         for text, message in [
-            ("extends: v100\nl2: {sise: 1MiB}", "p.yaml:2:6: unknown key 'l2.sise'; did you mean 'size'?"),
+            ("extends: v100\nl2: {sise: 1MiB}",
+             "p.yaml:2:6: unknown key 'l2.sise'; did you mean 'size'?"),
             ("extends: v100\nl2: {ways: 0}", "p.yaml:2:6: l2.ways is 0, but must be from"),
             ("extends: v100\nspare: {type: junction}", "p.yaml:2:1: the socket spare."),
             ("extends: other.yaml", "cycle: p.yaml -> other.yaml -> p.yaml"),
@@ -45,7 +46,7 @@ class BadInput(CommandTest):
             self.refused(["run", "--platform", self.write("p.yaml", text), SAXPY], message)
             self.refused(["check", "p.yaml"], message)
         self.refused(["run", "--platform", "v10", SAXPY], "did you mean 'v100'?")
-        self.refused(["run", "--set", "sm.scheduler.policy=gt", "--", "true"], "did you mean 'gto'?")
+        self.refused(["run", "--set", "sm.scheduler.policy=gt", "--", "true"], "mean 'gto'?")
 
     def test_missing_files(self) -> None:
         self.refused(["run", "gone.yaml"], "cannot read 'gone.yaml'")
@@ -83,7 +84,8 @@ class BadInput(CommandTest):
 
     def test_the_cycle_limit_says_where(self) -> None:
         for mode in ("timing", "functional"):
-            said = self.simtlm("run", "--mode", mode, "--max-cycles", "1e4", "--stats", "stats.json",
+            said = self.simtlm("run", "--mode", mode, "--max-cycles", "1e4",
+                               "--stats", "stats.json",
                                self.workload("quick", "spin"), status=3).stderr
             self.assertIn("k.ptx:5", said)
             self.assertEqual([kernel["name"] for kernel in self.stats()["kernels"]], ["quick"])

@@ -9,7 +9,7 @@ import unittest
 from command import SIMTLM, TIMEOUT_S, CommandTest
 
 
-class Process(CommandTest):
+class TerminalTest(CommandTest):
     def start(self, *args: str) -> tuple[subprocess.Popen[bytes], int]:
         """Starts a run whose stderr is a terminal, and returns the terminal's other end too."""
         screen, terminal = pty.openpty()
@@ -30,6 +30,8 @@ class Process(CommandTest):
             shown += os.read(screen, 4096)
         return shown
 
+
+class Workload(TerminalTest):
     def test_progress_shows_and_an_interrupt_keeps_finished_kernels(self) -> None:
         for mode, number in (("timing", signal.SIGINT), ("functional", signal.SIGTERM)):
             child, screen = self.start("--mode", mode, self.workload("quick", "spin"))
@@ -46,7 +48,7 @@ class Process(CommandTest):
 
 
 @unittest.skipUnless(list(SIMTLM.parent.parent.glob("lib/libcudart.so.*")), "built without CUDA")
-class Program(CommandTest):
+class Program(TerminalTest):
     def test_streams_arguments_and_status_pass_through(self) -> None:
         script = 'cat; printf "<%s>" "$@"; echo oops >&2; exit 7'
         done = self.simtlm("run", "--", "sh", "-c", script, "sh", "--help", "", "--", "[a,b]",
@@ -63,13 +65,33 @@ class Program(CommandTest):
         results = self.results("--", "sh", "-c", script, status=-signal.SIGTERM)
         self.assertEqual(results["status"], 128 + signal.SIGTERM)
 
-    def test_check_reads_the_ptx_in_a_program(self) -> None:
-        program = SIMTLM.parent.parent / "kernels/saxpy"
-        if not program.exists():
-            self.skipTest("the bundled programs are not built")
-        self.assertEqual(self.simtlm("check", str(program)).stdout, f"{program}: ok\n")
-        said = self.simtlm("check", "--set", "sm.fp32.lanes=0", str(program), status=2).stderr
-        self.assertRegex(said, r"saxpy\(PTX 1\):\d+:\d+: fma")
+    def compile(self, source: str) -> str:
+        nvcc = os.environ.get("SIMTLM_NVCC", "nvcc")
+        libraries = os.environ.get("SIMTLM_CUDA_LIBRARY_DIR", ".")
+        subprocess.run([nvcc, "-arch=sm_75", "-cudart", "shared", f"-L{libraries}", "-o", "program",
+                        self.write("program.cu", source)], cwd=self.folder, check=True)
+        return "./program"
+
+    def test_something_unsupported_fails_check_and_a_run_that_ignores_it(self) -> None:
+        program = self.compile("""
+            __global__ void square(double* x) { if (x) *x *= *x; }
+            int main() { square<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); }""")
+        self.assertEqual(self.simtlm("check", program).stdout, "./program: ok\n")
+        self.simtlm("run", "--", program)
+        for command in ("check", "run"):
+            done = self.simtlm(command, "--set", "sm.fp64.lanes=0", "--", program, status=2)
+            self.assertRegex(done.stderr, r":\d+:\d+: mul\.f64")
+
+    def test_an_interrupt_keeps_a_programs_finished_kernels(self) -> None:
+        program = self.compile("""
+            __global__ void quick() {}
+            __global__ void spin() { while (clock64() >= 0) {} }
+            int main() { quick<<<1, 1>>>(); spin<<<1, 1>>>(); cudaDeviceSynchronize(); }""")
+        child, screen = self.start("--", program)
+        self.read_until(screen, b"blocks of spin()")
+        os.killpg(child.pid, signal.SIGINT)
+        self.assertEqual(child.wait(TIMEOUT_S), -signal.SIGINT)
+        self.assertEqual([kernel["name"] for kernel in self.stats()["kernels"]], ["quick()"])
 
 
 if __name__ == "__main__":

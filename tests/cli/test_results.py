@@ -54,7 +54,8 @@ class Results(CommandTest):
         self.assertAlmostEqual(kernel["ipc"], kernel["warp_instructions"] / cycles)
         self.assertAlmostEqual(kernel["thread_ipc"], kernel["ptx_thread_instructions"] / cycles)
         # 3125 warps each do one FMA, on 80 SMs of 64 lanes. Three idle ones may issue it too.
-        self.assertAlmostEqual(kernel["utilization"]["fp32"] * 80 * 64 * cycles / 32, 3125, delta=3.5)
+        fmas = kernel["utilization"]["fp32"] * 80 * 64 * cycles / 32
+        self.assertAlmostEqual(fmas, 3125, delta=3.5)
         self.assertGreater(kernel["time_s"], cycles / 1380e6)
         self.assertFalse({"thread_instructions", "resident_warp_cycles", "active_sm_cycles",
                           "busy_lane_cycles"} & kernel.keys())
@@ -85,7 +86,8 @@ class Results(CommandTest):
 
     def test_only_host_varies(self) -> None:
         first = self.results("--threads", "1", SAXPY)
-        second = self.results("--threads", "3", "--window", "7", os.path.relpath(SAXPY, self.folder))
+        other_path = os.path.relpath(SAXPY, self.folder)
+        second = self.results("--threads", "3", "--window", "7", other_path)
         self.assertEqual(second["host"]["window"], 7)
         self.assertEqual(first | {"host": 0}, second | {"host": 0})
 
@@ -127,7 +129,8 @@ class Results(CommandTest):
         self.assertEqual(json.loads(self.simtlm(*args).stdout)["format"], 1)
         log = self.folder / self.write("log", "earlier\n")
         with log.open("a") as stream:
-            subprocess.run([SIMTLM, *args], cwd=self.folder, stdout=stream, stderr=subprocess.PIPE, check=True)
+            subprocess.run([SIMTLM, *args], cwd=self.folder, stdout=stream,
+                           stderr=subprocess.PIPE, check=True)
         self.assertTrue(log.read_text().startswith('earlier\n{\n  "format": 1'))
 
     def test_platforms(self) -> None:

@@ -52,7 +52,7 @@ void Summary::add(const gpu::KernelResult& result) {
 }
 
 std::string Summary::text(double wall_seconds) const {
-  const std::string title =
+  std::string title =
       fmt::format("simtlm: {} kernel launch{} on {} ({}), simulated in {:.2f}s\n", launches(),
                   launches() == 1 ? "" : "es", printable(hardware_.platform.name),
                   timed_ ? "timing" : "functional", wall_seconds);
