@@ -58,7 +58,7 @@ void Terminal::launch(const Packet& packet) {
   const Time start = ready <= sender_free_ ? sender_free_ : settings_.clock.edge_at(ready);
   sender_free_ = start + settings_.clock.span(packet.flits);
   credits_ -= int(packet.flits);
-  stage_.post(peers_[packet.peer]->packet_box_,
+  stage_.post(peers_[packet.peer]->mail_.packets,
               {start + settings_.latency, number_, packet.flits, packet.payload});
 }
 
@@ -123,7 +123,7 @@ void Terminal::grant() {
   const bool on_edge = now == packet.time || now == receiver_free_;
   const Time start = on_edge ? now : settings_.clock.edge_at(now);
   receiver_free_ = start + settings_.clock.span(packet.tag);
-  stage_.post(peers_[packet.source]->credit_box_,
+  stage_.post(peers_[packet.source]->mail_.credits,
               {start + settings_.latency, number_, packet.tag, nullptr});
   auto& payload = *static_cast<MemoryPayload*>(packet.payload);
   payload.time = receiver_free_ - settings_.clock.period();  // its last flit's cycle

@@ -57,7 +57,7 @@ class Terminal {
   };
   template <void (Terminal::*handler)(const engine::Message&)>
   struct Mailbox final : engine::Inbox {
-    explicit Mailbox(Terminal& owner) : Inbox(owner.stage_), terminal(owner) {}
+    Mailbox(Terminal& owner) : Inbox(owner.stage_), terminal(owner) {}
     void deliver(const engine::Message& message) override { (terminal.*handler)(message); }
     Terminal& terminal;
   };
@@ -86,13 +86,18 @@ class Terminal {
   int credits_;  // a packet may overdraw them, so that one of any size can pass
   std::vector<Credit> returning_;
   engine::Ring<Packet> unsent_;
-  Mailbox<&Terminal::store_credit> credit_box_{*this};
 
   Time receiver_free_ = 0;
   ArrivalQueue arrivals_;
   std::unique_ptr<Arbiter> arbiter_;
   unsigned contending_ = 0;  // packets in the arbiter
-  Mailbox<&Terminal::store_packet> packet_box_{*this};
+
+  // Senders on other threads read these, so they share no host line with anything that changes.
+  struct alignas(64) Mailboxes {
+    Mailbox<&Terminal::store_credit> credits;
+    Mailbox<&Terminal::store_packet> packets;
+  };
+  Mailboxes mail_{{*this}, {*this}};
 };
 
 }  // namespace simtlm::noc
