@@ -53,6 +53,7 @@ sm:
   l1: {type: l1_cache, size: 16KiB, ways: 4, replacement: lru, latency: 44, mshrs: 64, fill: line}
   icache: {type: l1_cache, size: 32KiB, latency: 60, mshrs: 16}
   ccache: {type: l1_cache, size: 2KiB, latency: 40, mshrs: 16}
+  tcache: {type: l1_cache, size: 12KiB, latency: 200, mshrs: 128}
   port: {type: junction}
   links:
     - scheduler.issue -> issue
@@ -60,9 +61,11 @@ sm:
     - data -> l1.in
     - instructions -> icache.in
     - constants -> ccache.in
+    - textures -> tcache.in
     - l1.out -> port.in
     - icache.out -> port.in
     - ccache.out -> port.in
+    - tcache.out -> port.in
 
 crossbar: {type: crossbar, clock: network, latency: 60, flit_bytes: 64}
 l2:

@@ -45,6 +45,8 @@ sm:
   l1: {type: l1_cache, size: 120KiB, ways: 4, replacement: lru, latency: 26}
   icache: {type: l1_cache, size: 128KiB, latency: 40, mshrs: 32}
   ccache: {type: l1_cache, size: 2KiB, latency: 26, mshrs: 32}
+  # The card keeps texels in its L1. Here they have a cache of their own.
+  tcache: {type: l1_cache, size: 120KiB, latency: 58}
   port: {type: junction}
   links:
     - scheduler.issue -> issue
@@ -52,9 +54,11 @@ sm:
     - data -> l1.in
     - instructions -> icache.in
     - constants -> ccache.in
+    - textures -> tcache.in
     - l1.out -> port.in
     - icache.out -> port.in
     - ccache.out -> port.in
+    - tcache.out -> port.in
 
 # With the L1's, these latencies add up to the 212 cycles of an L2 hit. [curves]
 crossbar: {type: crossbar, clock: network, latency: 80}

@@ -40,7 +40,8 @@ LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
       spare_(&accesses_.take()),
       shared_(block, stage, "shared_memory", {}),
       data_(block, stage, "data", *this),
-      constants_(block, stage, "constants", *this) {}
+      constants_(block, stage, "constants", *this),
+      textures_(block, stage, "textures", *this) {}
 
 void LoadStoreUnit::execute(WarpContext& warp, const isa::MicroOp& op, isa::Effects effects,
                             const isa::Step& step) {
@@ -98,6 +99,7 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
   isa::Lanes<LineRequest> lines;
   const unsigned count = coalesce(global, lines);
   access.dense = count != 0 && lines[0].dense;
+  RequestQueue& cache = global.caching == isa::GlobalAccess::Caching::texture ? textures_ : data_;
   const isa::Allocation* allocation = nullptr;
   for (unsigned i = 0; i < count; ++i) {
     const LineRequest& line = lines[i];
@@ -106,7 +108,7 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
       allocation = warp.grid->launch->memory().find(touched);
     }
     const auto offset = std::int64_t(line.line - allocation->address);
-    MemoryPayload& request = data_.make(kRequestKinds[unsigned(global.kind)],
+    MemoryPayload& request = cache.make(kRequestKinds[unsigned(global.kind)],
                                         allocation->physical + offset, line.sectors, warp.launch);
     request.home = allocation->host + offset;
     request.tag = line.lanes;
@@ -115,7 +117,7 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
     }
     if (global.kind == AccessKind::store) pack_store(global, line, request);
     if (global.kind >= AccessKind::atomic) pack_atomic(global, line, request);
-    send(data_, request, access);
+    send(cache, request, access);
   }
 }
 
@@ -212,6 +214,7 @@ void LoadStoreUnit::reset() {
   stores_ = {};
   data_.reset();
   constants_.reset();
+  textures_.reset();
 }
 
 }  // namespace simtlm::sm

@@ -40,12 +40,16 @@ class LoadStoreUnit final : RequestQueue::Client {
   Cycle free_for(unsigned scheduler) const;
 
   void invalidate_l1(engine::LaunchSlot launch) { invalidate(data_, launch); }
-  void invalidate_constants(engine::LaunchSlot launch) { invalidate(constants_, launch); }
+  void invalidate_all(engine::LaunchSlot launch) {
+    for (RequestQueue* cache : {&data_, &constants_, &textures_}) invalidate(*cache, launch);
+  }
 
   const AccessLog& log() const { return log_; }
   Cycle latest_response() const { return latest_response_; }
   bool has_stores(engine::LaunchSlot launch) const { return stores_[launch] != 0; }
-  std::size_t unanswered() const { return data_.unanswered() + constants_.unanswered(); }
+  std::size_t unanswered() const {
+    return data_.unanswered() + constants_.unanswered() + textures_.unanswered();
+  }
   void reset();
 
  private:
@@ -95,6 +99,7 @@ class LoadStoreUnit final : RequestQueue::Client {
   engine::Initiator<SharedPayload> shared_;
   RequestQueue data_;
   RequestQueue constants_;
+  RequestQueue textures_;
 };
 
 }  // namespace simtlm::sm

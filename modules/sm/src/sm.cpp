@@ -57,7 +57,7 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
 
   const unsigned lanes = count_bits(step_.active);
   engine::Stage& counters = stage();
-  counters.count(kPtxWarpInstructions, warp.launch, op.ptx_instructions);
+  counters.count(kPtxWarpInstructions, warp.launch, lanes != 0 ? op.ptx_instructions : 0);
   counters.count(kPtxThreadInstructions, warp.launch, op.ptx_instructions * lanes);
   counters.count(kWarpInstructions, warp.launch);
   counters.count(kThreadInstructions, warp.launch, lanes);
@@ -213,8 +213,7 @@ void Sm::start_block(const Grid& grid, std::uint64_t index) {
   Tenant& tenant = tenants_[grid.slot];
   if (tenant.serial != grid.serial) {
     tenant = {&grid, grid.serial};
-    load_store_.invalidate_l1(grid.slot);
-    load_store_.invalidate_constants(grid.slot);
+    load_store_.invalidate_all(grid.slot);
   }
   if (tenant.blocks++ == 0) tenant.since = cycle;
   for (WarpContext* warp : residency_.admit(grid, index, cycle).warps) {

@@ -76,6 +76,7 @@ engine::BlockType sm_type() {
           {"data", Side::initiator, engine::MemoryPayload::kProtocol},
           {"instructions", Side::initiator, engine::MemoryPayload::kProtocol},
           {"constants", Side::initiator, engine::MemoryPayload::kProtocol},
+          {"textures", Side::initiator, engine::MemoryPayload::kProtocol},
       },
       counters(),
       check,

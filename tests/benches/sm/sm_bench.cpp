@@ -37,7 +37,8 @@ class Surroundings : public engine::Block {
                         request.time += clock().span(fetch_latency);
                         return Reply::completed;
                       }),
-        constants_(*this, stage(), "constants", [](MemoryPayload&) { return Reply::completed; }) {}
+        constants_(*this, stage(), "constants", [](MemoryPayload&) { return Reply::completed; }),
+        textures_(*this, stage(), "textures", [](MemoryPayload&) { return Reply::completed; }) {}
 
   engine::Initiator<DispatchPayload> dispatch;
   std::vector<DispatchPayload::Kind> reports;
@@ -72,7 +73,7 @@ class Surroundings : public engine::Block {
 
   std::deque<MemoryPayload*> held_;
   engine::Process answer_;
-  engine::MemoryTarget data_, instructions_, constants_;
+  engine::MemoryTarget data_, instructions_, constants_, textures_;
 };
 
 class SmBench : public ::testing::Test {
@@ -86,7 +87,7 @@ class SmBench : public ::testing::Test {
     sm.port("shared_memory").bind(bench.add("shared_memory").port("in"));
     around = &bench.add_probe<Surroundings>();
     around->dispatch.bind(sm.port("dispatch"));
-    for (const char* port : {"data", "instructions", "constants"}) {
+    for (const char* port : {"data", "instructions", "constants", "textures"}) {
       sm.port(port).bind(around->port(port));
     }
   }

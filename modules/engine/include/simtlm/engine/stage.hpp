@@ -70,7 +70,7 @@ class Process {
 // and senders are interleaved in no fixed order: both vary with the threads and the window. So
 // deliver() may only store the message and wake a process at its time, and the block must act as
 // if it had not arrived until then. TimedInbox does this for the usual case.
-class Inbox {
+class alignas(64) Inbox {  // senders on other threads read it, so it shares no cache line
  public:
   explicit Inbox(Stage& owner) : owner_(owner) {}
   virtual ~Inbox() = default;
