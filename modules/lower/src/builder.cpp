@@ -14,6 +14,8 @@ Shape shape_of(const std::string& spelling) {
         {"mul.wide.u32", Shape::multiply_wide_unsigned},
         {"cvt.s64.s32", Shape::widen_signed},
         {"cvt.u64.u32", Shape::widen_unsigned},
+        {"and.pred", Shape::predicate_and},
+        {"or.pred", Shape::predicate_or},
     };
     for (const std::string type : {"s32", "u32", "s64", "u64"}) {
       table["add." + type] = Shape::add;
@@ -28,11 +30,26 @@ Shape shape_of(const std::string& spelling) {
       table["mul." + type] = Shape::float_multiply;
       table["add." + type] = Shape::float_add;
       table["sub." + type] = Shape::float_subtract;
+      table["neg." + type] = Shape::float_negate;
+      table["abs." + type] = Shape::float_absolute;
     }
     return table;
   }();
   const auto found = shapes.find(spelling);
   return found == shapes.end() ? Shape::other : found->second;
+}
+
+isa::SignedHandler signs_of(const isa::Arithmetic& arithmetic) {
+  const std::vector<isa::Arithmetic::Use>& sources = arithmetic.sources;
+  const auto all_are = [&](ptx::Type type) {
+    return std::all_of(sources.begin(), sources.end(), [&](auto use) { return use.type == type; });
+  };
+  const bool wide = all_are(ptx::Type::f64);
+  if (arithmetic.results.size() != 1 || sources.size() > isa::SignedHandler::kMostSources ||
+      !(wide || all_are(ptx::Type::f32))) {
+    return {};
+  }
+  return {arithmetic.compute, std::uint8_t(sources.size()), wide};
 }
 
 isa::Arithmetic decode(const std::string& spelling, const std::vector<Value>& operands,
@@ -94,6 +111,7 @@ Instruction Builder::from(const isa::Arithmetic& arithmetic, const std::string& 
   instruction.op.unit = arithmetic.costs.front().unit;
   instruction.costs = arithmetic.costs;
   instruction.shape = shape_of(spelling);
+  instruction.signs = signs_of(arithmetic);
   instruction.flushes = spelling.find(".ftz") != std::string::npos;
   return instruction;
 }

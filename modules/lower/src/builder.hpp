@@ -8,7 +8,7 @@
 
 namespace simtlm::lower {
 
-// Makes instructions, and keeps the program's tables of constants and atomic functions.
+// Makes instructions, and keeps the program's tables that they refer to.
 class Builder {
  public:
   Builder(isa::Program& program, isa::HostVectors vectors) : program_(program), vectors_(vectors) {}
@@ -19,6 +19,10 @@ class Builder {
   Value literal(std::uint64_t bits, Width width = Width::narrow);
   std::optional<std::uint64_t> literal_of(const Value& value) const;
   std::uint32_t atomic_number(AtomicFunction function);
+  std::uint32_t add_product(const isa::MatrixProduct& product) {
+    program_.products.push_back(product);
+    return program_.products.size() - 1;
+  }
 
   // An instruction of the arithmetic table, such as "mad.wide.s32".
   Instruction compute(const std::string& spelling, Value result, std::vector<Value> sources);

@@ -127,6 +127,12 @@ class Emitter {
       op.on_path = block.guard ? 0 : isa::kAllLanes;
       wait_for(*guard);
     }
+    if ((instruction.signs.absolute | instruction.signs.negated) != 0) {
+      op.compute = nullptr;
+      op.perform = isa::apply_signs;
+      op.offset = program_.signed_handlers.size();
+      program_.signed_handlers.push_back(instruction.signs);
+    }
     op.register_count = ids.size() - first_id;
     program_.origins.push_back({std::uint32_t(function_), instruction.line});
   }

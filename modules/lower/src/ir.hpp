@@ -43,6 +43,11 @@ enum class Shape : std::uint8_t {
   float_multiply,  // these three may be fused, and have no rounding modifier
   float_add,
   float_subtract,
+  float_negate,
+  float_absolute,
+  compare,  // setp with one result and two sources
+  predicate_and,
+  predicate_or,
   access,  // MicroOp::mode is a MemoryMode, and the first source is the address
 };
 
@@ -63,7 +68,9 @@ struct Instruction {
   std::optional<Value> guard;  // a register
   bool guard_inverted = false;
   Shape shape = Shape::other;
-  bool flushes = false;  // .ftz
+  bool flushes = false;      // .ftz
+  isa::SignedHandler signs;  // it has sources if the instruction can change their signs for free
+  const ptx::Instruction* comparison = nullptr;
   Order order = order::kPure;
   Space space = Space::generic;
   bool polls = false;     // a loop round it may be waiting for another thread

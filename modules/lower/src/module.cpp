@@ -44,6 +44,7 @@ void optimise(Function& function, Builder& builder) {
   fold_operands(function, builder);
   remove_dead_code(function);
   fuse_arithmetic(function, builder);
+  fold_signs(function);
   remove_dead_code(function);
   merge_shared_loads(function, builder);
   coalesce_moves(function);

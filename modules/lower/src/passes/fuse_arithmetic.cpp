@@ -18,6 +18,9 @@ class Fuser {
       if (instruction.shape == Shape::float_add || instruction.shape == Shape::float_subtract) {
         fused = float_sum(instruction, side);
       }
+      if (instruction.shape == Shape::predicate_and || instruction.shape == Shape::predicate_or) {
+        fused = combined_comparison(instruction, side);
+      }
     }
     if (fused) replace(instruction, std::move(*fused));
   }
@@ -82,11 +85,27 @@ class Fuser {
       return std::nullopt;
     }
     std::vector<Value> sources = {product->sources[0], product->sources[1], sum.sources[1 - side]};
-    if (sum.shape == Shape::float_subtract) return std::nullopt;
     const char* spelling = sum.results[0].width == Width::wide ? "fma.rn.f64"
                            : sum.flushes                       ? "fma.rn.ftz.f32"
                                                                : "fma.rn.f32";
-    return builder_.compute(spelling, sum.results[0], std::move(sources));
+    Instruction fused = builder_.compute(spelling, sum.results[0], std::move(sources));
+    if (sum.shape == Shape::float_subtract) fused.signs.negated = bit(side == 0 ? 2 : 0);
+    return fused;
+  }
+
+  std::optional<Instruction> combined_comparison(const Instruction& logic, unsigned side) {
+    const Instruction* test = definitions_.of(logic.sources[side]);
+    if (test == nullptr || test->shape != Shape::compare ||
+        !definitions_.is_only_use(logic.sources[side])) {
+      return std::nullopt;
+    }
+    ptx::Instruction combined;
+    combined.opcode = "setp";
+    combined.modifiers = test->comparison->modifiers;
+    combined.modifiers.insert(combined.modifiers.begin() + 1,
+                              logic.shape == Shape::predicate_and ? "and" : "or");
+    return builder_.compute(combined.spelling(), logic.results[0],
+                            {test->sources[0], test->sources[1], logic.sources[1 - side]});
   }
 
   const Definitions& definitions_;

@@ -24,8 +24,8 @@ bool can_guard(const Block& block, std::uint32_t head, const Value& guard) {
          std::none_of(block.code.begin(), end, [&](const Instruction& instruction) {
            const std::vector<Value>& results = instruction.results;
            return (instruction.order & order::kFence) != 0 ||
-                  instruction.op.perform == isa::collective ||
-                  instruction.op.unit == Unit::tensor ||
+                  ((instruction.order & order::kSequenced) != 0 &&
+                   instruction.shape != Shape::access) ||
                   std::find(results.begin(), results.end(), guard) != results.end();
          });
 }

@@ -15,8 +15,11 @@ void fold_operands(Function& function, Builder& builder);
 // Also sends unread results to sinks, and turns atomics with no reader into reductions.
 void remove_dead_code(Function& function);
 
-// Joins a multiplication or shift to the addition that follows it.
+// Joins a multiplication or shift to the addition that follows it, and a comparison to the logic.
 void fuse_arithmetic(Function& function, Builder& builder);
+
+// Makes negations and absolute values part of the operands that read them.
+void fold_signs(Function& function);
 
 // Turns neighbouring loads from shared memory into vector loads, where alignment is certain.
 void merge_shared_loads(Function& function, const Builder& builder);

@@ -31,10 +31,13 @@ const std::map<std::string, Translation>& translations() {
       {"fence", translate_fence},
       {"isspacep", translate_isspacep},
       {"ld", translate_load},
+      {"ldmatrix", translate_ldmatrix},
       {"ldu", translate_load},
       {"match", translate_match},
       {"mbarrier", translate_mbarrier},
       {"membar", translate_fence},
+      {"mma", translate_mma},
+      {"movmatrix", translate_movmatrix},
       {"nanosleep", translate_nanosleep},
       {"pmevent", translate_hint},
       {"prefetch", translate_hint},
@@ -48,6 +51,7 @@ const std::map<std::string, Translation>& translations() {
       {"stacksave", translate_stack},
       {"trap", translate_ending},
       {"vote", translate_vote},
+      {"wmma", translate_wmma},
   };
   return table;
 }
@@ -74,6 +78,10 @@ const std::map<std::string, const char*>& refusals() {
       {"clusterlaunchcontrol", kClusters},
       {"bulk", kTensorMemory},
       {"tensormap", kTensorMemory},
+      {"sp", "sparse matrices"},
+      {"sp::ordered_metadata", "sparse matrices"},
+      {"e4m3", "products of 8-bit floats"},
+      {"e5m2", "products of 8-bit floats"},
       {"wgmma", kLater},
       {"tcgen05", kLater},
       {"stmatrix", kLater},
@@ -105,6 +113,13 @@ void translate_move(Translator& t) {
   t.emit(t.builder().move(t.result(t.operand(0), type), source));
 }
 
+bool is_plain_comparison(const ptx::Instruction& instruction, const isa::Arithmetic& arithmetic) {
+  return instruction.opcode == "setp" && instruction.modifiers.size() == 2 &&
+         instruction.modifiers[1] == ptx::name_of(arithmetic.sources[0].type) &&
+         arithmetic.results.size() == 1 && arithmetic.sources.size() == 2 &&
+         bytes_of(arithmetic.sources[0].type) >= 4;
+}
+
 void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
   Instruction instruction = Builder::from(arithmetic, t.instruction().spelling());
   for (const auto& [operand, type] : arithmetic.sources) {
@@ -112,6 +127,14 @@ void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
   }
   for (const auto& [operand, type] : arithmetic.results) {
     instruction.results.push_back(operand != nullptr ? t.result(*operand, type) : t.carry_flag());
+  }
+  if (std::any_of(arithmetic.sources.begin(), arithmetic.sources.end(), [](const auto& use) {
+        return use.operand != nullptr && use.operand->inverted;
+      })) {
+    instruction.shape = Shape::other;
+  } else if (is_plain_comparison(t.instruction(), arithmetic)) {
+    instruction.shape = Shape::compare;
+    instruction.comparison = &t.instruction();
   }
   t.emit(std::move(instruction));
   t.modifiers() = {};

@@ -39,6 +39,12 @@ void translate_redux(Translator& t);
 void translate_activemask(Translator& t);
 void translate_warp_barrier(Translator& t);
 
+// matrices.cpp
+void translate_mma(Translator& t);
+void translate_wmma(Translator& t);
+void translate_ldmatrix(Translator& t);
+void translate_movmatrix(Translator& t);
+
 // Helpers that several families share.
 Space take_space(Translator& t);
 void take_cache_hints(Translator& t);

@@ -94,33 +94,32 @@ Value Translator::encode_literal(const ptx::Operand& operand, Type type) const {
       width);
 }
 
-Value Translator::special_value(const ptx::Operand& operand) {
+Value Translator::special(const std::string& name, ptx::Position position) {
   const std::vector<isa::SpecialRegister>& table = isa::special_registers();
-  const auto special = std::find_if(table.begin(), table.end(),
-                                    [&](const auto& entry) { return entry.name == operand.name; });
-  if (special == table.end()) {
+  const auto found = std::find_if(table.begin(), table.end(),
+                                  [&](const auto& entry) { return entry.name == name; });
+  if (found == table.end()) {
     std::vector<std::string> names;
     names.reserve(table.size());
     for (const isa::SpecialRegister& entry : table) names.push_back(entry.name);
-    throw Unsupported(syntax_.place(operand.position),
+    throw Unsupported(syntax_.place(position),
                       fmt::format("'{}' is neither declared nor a supported special register{}",
-                                  operand.name, suggest(operand.name, names)));
+                                  name, suggest(name, names)));
   }
-  if (special->of_launch != nullptr) {
+  if (found->of_launch != nullptr) {
     return builder().constant(
-        {std::uint64_t(special - table.begin()), isa::Constant::Source::special, special->width});
+        {std::uint64_t(found - table.begin()), isa::Constant::Source::special, found->width});
   }
-  const Value value = temporary(special->width);
+  const Value value = temporary(found->width);
   // The hardware reads a clock at once, and the others with about the latency of a conversion.
-  emit_always(special->is_clock
-                  ? Builder::perform(special->read, Unit::integer, order::kFence, {value})
-                  : Builder::perform(special->read, Unit::convert, order::kPure, {value}))
-      .op.mode = special->axis;
+  emit_always(found->is_clock ? Builder::perform(found->read, Unit::integer, order::kFence, {value})
+                              : Builder::perform(found->read, Unit::convert, order::kPure, {value}))
+      .op.mode = found->axis;
   return value;
 }
 
 Value Translator::symbol_value(const ptx::Operand& operand, Width width) {
-  if (is_special(operand)) return resize(special_value(operand), width);
+  if (is_special(operand)) return resize(special(operand.name, operand.position), width);
   if (operand.symbol.kind == ptx::Symbol::Kind::function) {
     return literal(address_of_function(operand.symbol.index), width);
   }
@@ -159,7 +158,8 @@ Value Translator::result(const ptx::Operand& operand, Type type) {
   const std::optional<Value> reg = register_of(operand);
   if (reg && reg->width == width) return *reg;
   if (!reg || reg->width != Width::wide || width != Width::narrow) {
-    if (is_special(operand)) special_value(operand);  // an undeclared name has a better message
+    if (is_special(operand))
+      special(operand.name, operand.position);  // an undeclared name has a better message
     fail(operand, fmt::format("needs a register for {} here", name_of(width)));
   }
   const Value narrow = temporary(width);

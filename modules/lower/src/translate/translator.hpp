@@ -59,6 +59,7 @@ class Translator {
   // A register as it is declared, or nothing for any other operand.
   std::optional<Value> register_of(const ptx::Operand& operand) const;
   Value carry_flag();
+  Value special(const std::string& name, ptx::Position position = {});
   // What [operand] names in `space`. A variable's own space overrides the generic one.
   Address address(const ptx::Operand& operand, Space space);
   Value resolve(const Address& address, Width width);  // base plus offset
@@ -86,7 +87,6 @@ class Translator {
   void translate(const ptx::Instruction& instruction);
   void check_units(const Instruction& instruction) const;
   Value symbol_value(const ptx::Operand& operand, Width width);
-  Value special_value(const ptx::Operand& operand);
   Value encode_literal(const ptx::Operand& operand, ptx::Type type) const;
   void emit_prologue();
   void emit_epilogue();

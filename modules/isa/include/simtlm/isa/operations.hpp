@@ -147,6 +147,20 @@ struct CollectiveMode {
 Effects collective(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 Effects active_mask(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 
+// Matrices. Each operation waits until the whole warp is at it.
+
+// The mode is an index into Program::products.
+Effects multiply_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
+
+struct MatrixLoadMode {
+  std::uint16_t matrices;
+  std::uint16_t transposes;
+};
+// A result for each matrix; a 32-bit shared address, which the offset is added to.
+Effects load_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
+// A result; a source.
+Effects transpose_matrix(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
+
 // Special registers.
 
 struct SpecialRegister {
@@ -159,6 +173,9 @@ struct SpecialRegister {
   unsigned axis;
 };
 const std::vector<SpecialRegister>& special_registers();
+
+// Runs Program::signed_handlers[offset], which has one result.
+Effects apply_signs(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 
 // For a micro-op that only takes time.
 void do_nothing(const MicroOp& op, const Frame& frame, LaneMask lanes);

@@ -7,6 +7,7 @@
 
 #include "simtlm/base/atomic_function.hpp"
 #include "simtlm/base/error.hpp"
+#include "simtlm/isa/matrix.hpp"
 #include "simtlm/isa/micro_op.hpp"
 
 namespace simtlm::isa {
@@ -44,6 +45,16 @@ struct Constant {
   std::uint8_t bytes = 0;
   bool sign_extends = false;
   std::uint32_t offset = 0;  // in the bank
+};
+
+// A floating-point handler whose sources' signs change first, which costs the hardware nothing.
+struct SignedHandler {
+  static constexpr unsigned kMostSources = 3;
+  Handler compute = nullptr;
+  std::uint8_t sources = 0;
+  bool wide = false;
+  std::uint8_t absolute = 0;  // a mask of sources
+  std::uint8_t negated = 0;   // likewise, and applied second
 };
 
 struct Program {
@@ -86,6 +97,8 @@ struct Program {
   std::uint32_t constant_variable_bytes = 0;
   std::uint32_t parameter_address = 0;
   std::vector<AtomicFunction> atomics;
+  std::vector<MatrixProduct> products;
+  std::vector<SignedHandler> signed_handlers;
   std::vector<std::uint32_t> branch_targets;  // the tables of brx, end to end
   std::vector<Function> functions;            // by address
   std::vector<std::string> files;

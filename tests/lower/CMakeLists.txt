@@ -1,0 +1,1 @@
+simtlm_test(lower simtlm::lower)
