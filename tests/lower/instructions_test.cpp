@@ -27,6 +27,9 @@ const Case kCases[] = {
    "st.shared.v2.u64 [%b], {%w0, 7}; bar.sync 0; mad.lo.s32 %b, %t, -16, %a;"
    "ld.shared.v2.u64 {%w1, %w2}, [%b+496]; add.u64 %w1, %w1, %w2; cvt.u32.u64 %v, %w1;",
    ".shared .align 16 .b8 s[512];"},
+  {"Registers128", 1, [](Word) { return Word(102 * 1000 + 100); },
+   ".reg .b128 x, y; ld.relaxed.gpu.global.b128 x, [%in]; mov.b128 {%w0, %w1}, x; mov.b128 y, {%w1, %w0};"
+   "st.global.b128 [%in], y; ld.global.v4.u32 {%a, _, %c, _}, [%in]; mad.lo.u32 %v, %a, 1000, %c;"},
   {"Extension", 1, [](Word) { return Word(-2 + 0xFFFE - 1); },
    "st.global.u16 [%in], 0xFFFE; ld.global.s8 %a, [%in]; ld.global.u16 %b, [%in];"
    "ld.global.s16 %w0, [%in]; mov.b64 {%c, %d}, %w0; add.u32 %v, %a, %b; add.u32 %v, %v, %d;"},

@@ -105,6 +105,16 @@ TEST(Passes, RegistersAreReused) {
   EXPECT_LE(Machine(kernel(chain + "mov.u32 %v, %r31;")).program().live_registers, 6U);
 }
 
+TEST(Passes, AGuardedFirstWriteHoldsNoRegisterBeforeItsBlock) {
+  std::string body = "setp.lt.u32 %p, %t, 9;";
+  for (int i = 0; i < 32; ++i) {
+    const std::string n = std::to_string(i);
+    body += "@%p ld.global.u32 %r" + n + ", [%in]; @%p st.global.u32 [%mine], %r" + n +
+            "; @%p bra L" + n + "; membar.cta; L" + n + ":";
+  }
+  EXPECT_LE(Machine(kernel(body)).program().live_registers, 6U);
+}
+
 // The harness adds 5 instructions before the body and 2 after it. Of 48 threads, 8 run the
 // 3 instructions of the first arm, all in warp 0, and 40 run the 1 of the second, in both warps.
 TEST(Counts, AreThoseOfThePtx) {
@@ -195,6 +205,8 @@ class RandomProgram {
         "Gcall (R), f, (R);",
         ".reg .b32 a#, b#; ld.shared.u32 a#, [%d+O]; ld.shared.u32 b#, [%d+O]; sub.u32 R, a#, b#;",
         ".reg .b64 a#; mul.wide.s32 a#, R, X; Gadd.s64 %w0, %w0, a#; mov.b64 {R, _}, %w0;",
+        ".reg .pred a#; setp.ne.u32 a#, R, X; Gor.pred P, P, a#;",
+        ".reg .b32 a#; @%p mov.u32 a#, R; @%p add.u32 R, a#, X;",
         // Those that nest come last.
         ".reg .b32 a#; mov.u32 a#, R; B add.u32 R, a#, X;",
         ".reg .b32 a#; shl.b32 a#, R, 3; B add.u32 R, a#, X;",
@@ -206,7 +218,7 @@ class RandomProgram {
         ".reg .b32 n#; .reg .pred a#; and.b32 n#, R, 3; l#: B @P bra e#; B sub.s32 n#, n#, 1;"
         "setp.ge.s32 a#, n#, 0; @a# bra l#; e#:",
     };
-    constexpr unsigned kFlat = 18;
+    constexpr unsigned kFlat = 20;
     std::string text;
     for (unsigned count = 1 + pick(depth == 0 ? 24 : 4); count > 0; --count) {
       text += fill(kPatterns[pick(depth < 3 ? kPatterns.size() : kFlat)], depth);

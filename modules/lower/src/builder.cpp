@@ -39,15 +39,15 @@ Shape shape_of(const std::string& spelling) {
   return found == shapes.end() ? Shape::other : found->second;
 }
 
-isa::SignedHandler signs_of(const isa::Arithmetic& arithmetic) {
+isa::WrappedHandler wrapping_of(const isa::Arithmetic& arithmetic) {
   const std::vector<isa::Arithmetic::Use>& sources = arithmetic.sources;
   const auto all_are = [&](ptx::Type type) {
     return std::all_of(sources.begin(), sources.end(), [&](auto use) { return use.type == type; });
   };
   const bool wide = all_are(ptx::Type::f64);
-  if (arithmetic.results.size() != 1 || sources.size() > isa::SignedHandler::kMostSources ||
+  if (arithmetic.results.size() != 1 || sources.size() > isa::WrappedHandler::kMostSources ||
       !(wide || all_are(ptx::Type::f32))) {
-    return {};
+    return {arithmetic.compute};
   }
   return {arithmetic.compute, std::uint8_t(sources.size()), wide};
 }
@@ -111,7 +111,7 @@ Instruction Builder::from(const isa::Arithmetic& arithmetic, const std::string& 
   instruction.op.unit = arithmetic.costs.front().unit;
   instruction.costs = arithmetic.costs;
   instruction.shape = shape_of(spelling);
-  instruction.signs = signs_of(arithmetic);
+  instruction.wrapped = wrapping_of(arithmetic);
   instruction.flushes = spelling.find(".ftz") != std::string::npos;
   return instruction;
 }

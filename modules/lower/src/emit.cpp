@@ -127,11 +127,12 @@ class Emitter {
       op.on_path = block.guard ? 0 : isa::kAllLanes;
       wait_for(*guard);
     }
-    if ((instruction.signs.absolute | instruction.signs.negated) != 0) {
+    if (instruction.wrapped.changes_signs() ||
+        instruction.wrapped.logic != isa::WrappedHandler::Logic::none) {
       op.compute = nullptr;
-      op.perform = isa::apply_signs;
-      op.offset = program_.signed_handlers.size();
-      program_.signed_handlers.push_back(instruction.signs);
+      op.perform = isa::run_wrapped;
+      op.offset = program_.wrapped_handlers.size();
+      program_.wrapped_handlers.push_back(instruction.wrapped);
     }
     op.register_count = ids.size() - first_id;
     program_.origins.push_back({std::uint32_t(function_), instruction.line});

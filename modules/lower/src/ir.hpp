@@ -68,9 +68,8 @@ struct Instruction {
   std::optional<Value> guard;  // a register
   bool guard_inverted = false;
   Shape shape = Shape::other;
-  bool flushes = false;      // .ftz
-  isa::SignedHandler signs;  // it has sources if the instruction can change their signs for free
-  const ptx::Instruction* comparison = nullptr;
+  bool flushes = false;  // .ftz
+  isa::WrappedHandler wrapped;
   Order order = order::kPure;
   Space space = Space::generic;
   bool polls = false;     // a loop round it may be waiting for another thread
@@ -103,7 +102,7 @@ struct Block {
   std::uint32_t ptx_instructions = 0;
   std::uint32_t line = 0;
 
-  std::vector<std::uint32_t> successors;
+  std::vector<std::uint32_t> successors;  // in order
   std::vector<std::uint32_t> predecessors;
   std::uint32_t join = kNone;  // where lanes that part at its branch meet again
 

@@ -1,5 +1,7 @@
 #include "liveness.hpp"
 
+#include <algorithm>
+
 namespace simtlm::lower {
 namespace {
 
@@ -27,10 +29,32 @@ std::pair<Lists, Lists> find_reads_and_writes(const Function& function) {
   return {std::move(reads), std::move(writes)};
 }
 
+// For each register, a block before which none can hold a value for it: that of its first write,
+// or the start of the loops round that.
+std::vector<std::uint32_t> find_floors(const Function& function) {
+  const std::vector<Block>& blocks = function.blocks;
+  std::vector<std::uint32_t> lowest(blocks.size());  // that each block can reach
+  std::uint32_t target = kNone;
+  for (std::uint32_t b = blocks.size(); b-- > 0;) {
+    if (!blocks[b].successors.empty()) target = std::min(target, blocks[b].successors.front());
+    lowest[b] = std::min(b, target);
+  }
+  std::vector<std::uint32_t> floors(function.registers.size(), kNone);
+  for (std::uint32_t b = 0; b < blocks.size(); ++b) {
+    lowest[b] = lowest[lowest[b]];
+    for (const Instruction& instruction : blocks[b].code) {
+      instruction.for_each_write(
+          [&](std::uint32_t reg) { floors[reg] = std::min(floors[reg], lowest[b]); });
+    }
+  }
+  return floors;
+}
+
 }  // namespace
 
 Liveness::Liveness(const Function& function)
-    : in_(function.blocks.size()), out_(function.blocks.size()) {
+    : in_(function.blocks.size()), out_(function.blocks.size()), unset_(function.registers.size()) {
+  const std::vector<std::uint32_t> floors = find_floors(function);
   auto [reads, writes] = find_reads_and_writes(function);
   std::vector<std::uint32_t> overwritten(function.blocks.size(), kNone);
   for (std::uint32_t reg = 0; reg < function.registers.size(); ++reg) {
@@ -44,8 +68,13 @@ Liveness::Liveness(const Function& function)
       const std::uint32_t block = work.back();
       work.pop_back();
       if (!add(in_[block])) continue;
+      if (block == 0) unset_[reg] = true;
       for (std::uint32_t before : function.blocks[block].predecessors) {
-        if (add(out_[before]) && overwritten[before] != reg) work.push_back(before);
+        if (before < floors[reg]) {
+          unset_[reg] = true;
+        } else if (add(out_[before]) && overwritten[before] != reg) {
+          work.push_back(before);
+        }
       }
     }
   }
@@ -70,9 +99,9 @@ std::vector<bool> find_single_assignments(const Function& function) {
     }
   }
   const Liveness liveness(function);
-  for (std::uint32_t reg : liveness.at_start(0)) writes[reg] = 0;
   std::vector<bool> single(writes.size());
-  for (std::size_t reg = 0; reg < writes.size(); ++reg) single[reg] = writes[reg] == 1;
+  for (std::size_t reg = 0; reg < writes.size(); ++reg)
+    single[reg] = writes[reg] == 1 && !liveness.may_be_unset(reg);
   return single;
 }
 

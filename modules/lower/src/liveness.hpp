@@ -12,10 +12,12 @@ class Liveness {
 
   const std::vector<std::uint32_t>& at_start(std::uint32_t block) const { return in_[block]; }
   const std::vector<std::uint32_t>& at_end(std::uint32_t block) const { return out_[block]; }
+  bool may_be_unset(std::uint32_t reg) const { return unset_[reg]; }  // when it is read
 
  private:
   std::vector<std::vector<std::uint32_t>> in_;
   std::vector<std::vector<std::uint32_t>> out_;
+  std::vector<bool> unset_;
 };
 
 // The live registers during a walk backwards through one block after another.

@@ -89,7 +89,7 @@ class Fuser {
                            : sum.flushes                       ? "fma.rn.ftz.f32"
                                                                : "fma.rn.f32";
     Instruction fused = builder_.compute(spelling, sum.results[0], std::move(sources));
-    if (sum.shape == Shape::float_subtract) fused.signs.negated = bit(side == 0 ? 2 : 0);
+    if (sum.shape == Shape::float_subtract) fused.wrapped.negated = bit(side == 0 ? 2 : 0);
     return fused;
   }
 
@@ -99,13 +99,14 @@ class Fuser {
         !definitions_.is_only_use(logic.sources[side])) {
       return std::nullopt;
     }
-    ptx::Instruction combined;
-    combined.opcode = "setp";
-    combined.modifiers = test->comparison->modifiers;
-    combined.modifiers.insert(combined.modifiers.begin() + 1,
-                              logic.shape == Shape::predicate_and ? "and" : "or");
-    return builder_.compute(combined.spelling(), logic.results[0],
-                            {test->sources[0], test->sources[1], logic.sources[1 - side]});
+    using Logic = isa::WrappedHandler::Logic;
+    Instruction fused = *test;
+    fused.shape = Shape::other;
+    fused.results = logic.results;
+    fused.sources.push_back(logic.sources[1 - side]);
+    fused.wrapped.logic =
+        logic.shape == Shape::predicate_and ? Logic::conjunction : Logic::disjunction;
+    return fused;
   }
 
   const Definitions& definitions_;

@@ -85,11 +85,7 @@ void access_parts(Translator& t, AccessKind kind, const isa::Fragment& fragment,
 std::vector<Value> fragment_values(Translator& t, const ptx::Operand& operand,
                                    const isa::Fragment& fragment, bool results) {
   const Type type = fragment.element == isa::Element::f64 ? Type::b64 : Type::b32;
-  std::vector<Value> values;
-  for (const ptx::Operand* element : t.elements(operand, fragment.registers)) {
-    values.push_back(results ? t.result(*element, type) : t.source(*element, type));
-  }
-  return values;
+  return t.values(operand, fragment.registers, type, results);
 }
 
 void transfer_fragment(Translator& t, const isa::Fragment& fragment, AccessKind kind,

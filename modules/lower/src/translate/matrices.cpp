@@ -167,10 +167,7 @@ void translate_ldmatrix(Translator& t) {
   const isa::MatrixLoadMode mode = {std::uint16_t(1U << t.need_one({"x1", "x2", "x4"})),
                                     t.modifiers().take("trans")};
   const Address address = t.address(t.operand(1), take_space(t));
-  std::vector<Value> results;
-  for (const ptx::Operand* result : t.elements(t.operand(0), mode.matrices)) {
-    results.push_back(t.result(*result, Type::b32));
-  }
+  std::vector<Value> results = t.values(t.operand(0), mode.matrices, Type::b32, true);
   Instruction& load =
       t.emit(Builder::perform(isa::load_matrices, Unit::memory, order::kReads | order::kSequenced,
                               std::move(results), {t.resize(address.base, Width::narrow)}));

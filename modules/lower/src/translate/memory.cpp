@@ -43,8 +43,7 @@ void emit_ordered(Translator& t, Instruction access, const Semantics& semantics)
 // What a load and a store have in common.
 struct Transfer {
   Address address;
-  Type type = Type::b32;
-  std::vector<const ptx::Operand*> values;
+  std::vector<Value> values;
   Semantics semantics;
   isa::MemoryMode mode{};
 };
@@ -57,21 +56,36 @@ Address parameter_address(Translator& t, const ptx::Operand& operand) {
                                                    : Space::local);
 }
 
+// Narrow elements may sit in wide registers.
+std::vector<Value> take_values(Translator& t, const ptx::Operand& operand, unsigned count,
+                               Type type, bool loads) {
+  if (type == Type::b128) return t.halves(operand, loads);
+  const std::vector<const ptx::Operand*> elements = t.elements(operand, count);
+  const bool widened =
+      width_of(type) == Width::narrow &&
+      std::all_of(elements.begin(), elements.end(), [&](const ptx::Operand* element) {
+        const std::optional<Value> reg = t.register_of(*element);
+        return reg && reg->width == Width::wide;
+      });
+  return t.values(operand, count, widened ? Type::b64 : type, loads);
+}
+
 Transfer take_transfer(Translator& t, AccessKind kind) {
   const bool loads = kind == AccessKind::load;
   t.need_operands(2, t.modifiers().take("L2::cache_hint") ? 3 : 2);
   take_cache_hints(t);
   Transfer transfer;
   transfer.semantics = take_semantics(t);
-  transfer.type = t.need_type();
+  const Type type = t.need_type();
   const std::optional<unsigned> vector = t.modifiers().take_one({"v2", "v4", "v8"});
   const unsigned count = vector ? 2U << *vector : 1;
-  if (transfer.type == Type::pred || transfer.type > Type::f64) t.fail("cannot move that type");
-  if (bytes_of(transfer.type) > 8 || count * bytes_of(transfer.type) > isa::kMaxLaneBytes) {
-    t.refuse("is not supported: it moves 128-bit values, or more than 16 bytes");
+  if (type == Type::pred || type > Type::f64) t.fail("cannot move that type");
+  if (count * bytes_of(type) > isa::kMaxLaneBytes) {
+    t.refuse("is not supported: it moves more than 16 bytes");
   }
-  transfer.values = t.elements(t.operand(loads ? 0 : 1), count);
-  transfer.mode = memory_mode(kind, bytes_of(transfer.type));
+  transfer.values = take_values(t, t.operand(loads ? 0 : 1), count, type, loads);
+  transfer.mode = memory_mode(kind, std::min(bytes_of(type), 8U));
+  transfer.mode.sign_extends = is_signed(type);
 
   const ptx::Operand& address = t.operand(loads ? 1 : 0);
   const bool parameter =
@@ -81,16 +95,6 @@ Transfer take_transfer(Translator& t, AccessKind kind) {
   const bool uncached = t.modifiers().take_one({"cg", "cv"}).has_value();
   if (uncached || transfer.semantics.strong) transfer.mode.caching = unsigned(Caching::home_only);
   return transfer;
-}
-
-// The type whose storage the values have: narrow elements may sit in wide registers.
-Type storage_type(const Translator& t, const Transfer& transfer) {
-  const bool wide =
-      std::any_of(transfer.values.begin(), transfer.values.end(), [&](const auto* value) {
-        const std::optional<Value> reg = t.register_of(*value);
-        return reg && reg->width == Width::wide;
-      });
-  return wide && width_of(transfer.type) == Width::narrow ? Type::b64 : transfer.type;
 }
 
 Value window(const Translator& t, Space space, bool negated) {
@@ -128,17 +132,13 @@ void translate_load(Translator& t) {
   const bool read_only = t.modifiers().take("nc") || t.instruction().opcode == "ldu";
   Transfer load = take_transfer(t, AccessKind::load);
   const auto& [space, base, offset] = load.address;
-  load.mode.sign_extends = is_signed(load.type);
-  const Type type = storage_type(t, load);
-  std::vector<Value> results;
-  results.reserve(load.values.size());
-  for (const ptx::Operand* value : load.values) results.push_back(t.result(*value, type));
+  std::vector<Value>& results = load.values;
 
   if (space == Space::constant && !base.is_register()) {
     // Each element can then become an operand.
     for (std::size_t i = 0; i < results.size(); ++i) {
-      t.emit(
-          Builder::access(space, load.mode, base, offset + i * bytes_of(load.type), {results[i]}));
+      t.emit(Builder::access(space, load.mode, base, offset + i * load.mode.element_bytes,
+                             {results[i]}));
     }
     return;
   }
@@ -153,15 +153,7 @@ void translate_store(Translator& t) {
   const Transfer store = take_transfer(t, AccessKind::store);
   const auto& [space, base, offset] = store.address;
   if (space == Space::constant) t.fail("cannot write constants or a kernel's parameters");
-  const Type type = storage_type(t, store);
-  std::vector<Value> values;
-  for (const ptx::Operand* value : store.values) {
-    const std::optional<Value> reg = t.register_of(*value);
-    const bool wide = reg && reg->width == Width::wide;
-    values.push_back(t.resize(t.source(*value, wide ? type : store.type), width_of(type)));
-  }
-  emit_ordered(t, Builder::access(space, store.mode, base, offset, std::move(values)),
-               store.semantics);
+  emit_ordered(t, Builder::access(space, store.mode, base, offset, store.values), store.semantics);
 }
 
 void translate_atomic(Translator& t) {

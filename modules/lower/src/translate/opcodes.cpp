@@ -113,11 +113,16 @@ void translate_move(Translator& t) {
   t.emit(t.builder().move(t.result(t.operand(0), type), source));
 }
 
+void translate_pair_move(Translator& t) {
+  t.need_operands(2);
+  const std::vector<Value> sources = t.halves(t.operand(1), false);
+  const std::vector<Value> results = t.halves(t.operand(0), true);
+  for (unsigned i = 0; i < 2; ++i) t.emit(t.builder().move(results[i], sources[i]));
+}
+
 bool is_plain_comparison(const ptx::Instruction& instruction, const isa::Arithmetic& arithmetic) {
-  return instruction.opcode == "setp" && instruction.modifiers.size() == 2 &&
-         instruction.modifiers[1] == ptx::name_of(arithmetic.sources[0].type) &&
-         arithmetic.results.size() == 1 && arithmetic.sources.size() == 2 &&
-         bytes_of(arithmetic.sources[0].type) >= 4;
+  return instruction.opcode == "setp" && arithmetic.results.size() == 1 &&
+         arithmetic.sources.size() == 2;
 }
 
 void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
@@ -134,7 +139,6 @@ void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
     instruction.shape = Shape::other;
   } else if (is_plain_comparison(t.instruction(), arithmetic)) {
     instruction.shape = Shape::compare;
-    instruction.comparison = &t.instruction();
   }
   t.emit(std::move(instruction));
   t.modifiers() = {};
@@ -144,6 +148,7 @@ void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
 
 void translate_opcode(Translator& t) {
   const ptx::Instruction& instruction = t.instruction();
+  if (instruction.opcode == "mov" && t.modifiers().take("b128")) return translate_pair_move(t);
   if (is_plain_move(instruction)) return translate_move(t);
   if (const auto own = translations().find(instruction.opcode); own != translations().end()) {
     for (const std::string& modifier : instruction.modifiers) refuse_by_name(t, modifier);

@@ -56,9 +56,27 @@ std::optional<Value> Translator::register_of(const ptx::Operand& operand) const 
     return std::nullopt;
   }
   if (syntax_.registers[operand.symbol.index].type == Type::b128) {
-    refuse("uses a 128-bit register, which is not supported");
+    fail(operand, "takes no 128-bit register here");
   }
   return function_.register_at(operand.symbol.index);
+}
+
+std::vector<Value> Translator::halves(const ptx::Operand& operand, bool results) {
+  const std::uint32_t reg = operand.symbol.index;
+  if (operand.symbol.kind == ptx::Symbol::Kind::reg && syntax_.registers[reg].type == Type::b128) {
+    if (upper_halves_.count(reg) == 0) upper_halves_[reg] = temporary(Width::wide);
+    return {function_.register_at(reg), upper_halves_[reg]};
+  }
+  return values(operand, 2, Type::b64, results);
+}
+
+std::vector<Value> Translator::values(const ptx::Operand& operand, std::size_t count, Type type,
+                                      bool results) {
+  std::vector<Value> found;
+  for (const ptx::Operand* element : elements(operand, count)) {
+    found.push_back(results ? result(*element, type) : source(*element, type));
+  }
+  return found;
 }
 
 Value Translator::carry_flag() {

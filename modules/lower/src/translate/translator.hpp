@@ -56,8 +56,12 @@ class Translator {
   // Operands, in the storage that the type has. These may add conversions round the instruction.
   Value source(const ptx::Operand& operand, ptx::Type type);
   Value result(const ptx::Operand& operand, ptx::Type type);
+  std::vector<Value> values(const ptx::Operand& operand, std::size_t count, ptx::Type type,
+                            bool results);
   // A register as it is declared, or nothing for any other operand.
   std::optional<Value> register_of(const ptx::Operand& operand) const;
+  // A 128-bit register, or a vector of two, as two wide values.
+  std::vector<Value> halves(const ptx::Operand& operand, bool results);
   Value carry_flag();
   Value special(const std::string& name, ptx::Position position = {});
   // What [operand] names in `space`. A variable's own space overrides the generic one.
@@ -104,6 +108,7 @@ class Translator {
   Modifiers modifiers_;
   std::vector<Instruction> afterwards_;  // conversions of the instruction's results
   std::optional<Value> carry_;
+  std::map<std::uint32_t, Value> upper_halves_;
   Value frame_;
   Value caller_stack_;
 };

@@ -174,8 +174,8 @@ struct SpecialRegister {
 };
 const std::vector<SpecialRegister>& special_registers();
 
-// Runs Program::signed_handlers[offset], which has one result.
-Effects apply_signs(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
+// Runs Program::wrapped_handlers[offset].
+Effects run_wrapped(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 
 // For a micro-op that only takes time.
 void do_nothing(const MicroOp& op, const Frame& frame, LaneMask lanes);

@@ -47,14 +47,19 @@ struct Constant {
   std::uint32_t offset = 0;  // in the bank
 };
 
-// A floating-point handler whose sources' signs change first, which costs the hardware nothing.
-struct SignedHandler {
+// A handler with one result, and what the hardware does round it at no cost.
+struct WrappedHandler {
   static constexpr unsigned kMostSources = 3;
+  enum class Logic : std::uint8_t { none, conjunction, disjunction };
+
   Handler compute = nullptr;
-  std::uint8_t sources = 0;
+  std::uint8_t sources = 0;  // none unless all are floats of one width, whose signs can change
   bool wide = false;
   std::uint8_t absolute = 0;  // a mask of sources
   std::uint8_t negated = 0;   // likewise, and applied second
+  Logic logic = Logic::none;  // joins a comparison's result to a third source
+
+  bool changes_signs() const { return (absolute | negated) != 0; }
 };
 
 struct Program {
@@ -98,7 +103,7 @@ struct Program {
   std::uint32_t parameter_address = 0;
   std::vector<AtomicFunction> atomics;
   std::vector<MatrixProduct> products;
-  std::vector<SignedHandler> signed_handlers;
+  std::vector<WrappedHandler> wrapped_handlers;
   std::vector<std::uint32_t> branch_targets;  // the tables of brx, end to end
   std::vector<Function> functions;            // by address
   std::vector<std::string> files;
