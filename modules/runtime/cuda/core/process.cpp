@@ -120,12 +120,12 @@ class Process {
     } catch (const InputError& error) {
       give_up(error);
     }
+    thread_ = std::make_unique<SimulationThread>([this] { on_idle_second(); });
     pthread_atfork(nullptr, nullptr, [] { instance().forked_ = true; });
     std::atexit([] { instance().enter([](Process& process) { process.device_->synchronize(); }); });
   }
 
   void simulate(const std::function<void()>& job) {
-    if (!thread_) thread_ = std::make_unique<SimulationThread>([this] { on_idle_second(); });
     try {
       thread_->run([&] {
         inside = true;

@@ -1,0 +1,1 @@
+simtlm_test(device SYSTEMC simtlm::device)

@@ -1,0 +1,19 @@
+simtlm_test(runtime SYSTEMC simtlm::runtime)
+# The channel is private to the module.
+target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/modules/runtime/src)
+
+if(SIMTLM_CUDA_FOUND)
+  set(small programs/small.cu)
+  simtlm_cuda_program(programs/api programs/api.cu programs/driver.cu programs/graphs.cu
+                      programs/callee.cu FLAGS -rdc=true -ldl)
+  simtlm_cuda_program(programs/static ${small} LINK_FLAGS -cudart static)
+  simtlm_cuda_program(programs/no_ptx ${small} FLAGS -gencode arch=compute_75,code=sm_75)
+  simtlm_cuda_program(programs/per_thread ${small} FLAGS --default-stream per-thread -no-compress)
+  simtlm_cuda_program(
+    programs/rpath ${small} FLAGS --compress-mode=speed
+    LINK_FLAGS -Xlinker --disable-new-dtags -Xlinker -rpath=${SIMTLM_CUDA_LIBRARY_DIR})
+  add_custom_target(runtime_test_programs DEPENDS programs/api programs/static programs/no_ptx
+                                                  programs/per_thread programs/rpath)
+  add_dependencies(runtime_test runtime_test_programs)
+  target_compile_definitions(runtime_test PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}/programs/")
+endif()

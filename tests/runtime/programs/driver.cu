@@ -1,0 +1,70 @@
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include "scenarios.cuh"
+
+namespace {
+
+// A toolkit need not have a driver library to link with, so functions are found as it runs.
+void* entry_point(const char* name) {
+  void* library = dlopen("libcuda.so.1", RTLD_NOW);
+  CHECK(library != nullptr);
+  const auto find =
+      reinterpret_cast<decltype(&cuGetProcAddress)>(dlsym(library, "cuGetProcAddress_v2"));
+  void* function = nullptr;
+  OK(find(name, &function, CUDA_VERSION, CU_GET_PROC_ADDRESS_DEFAULT, nullptr));
+  return function;
+}
+#define DRIVER(name) reinterpret_cast<decltype(&name)>(entry_point(#name))
+
+constexpr const char* kPtx = R"(.version 7.0
+.target sm_75
+.address_size 64
+.global .u32 step = 3;
+.entry add(.param .u8 unused, .param .u64 word) {
+  .reg .b32 %r; .reg .b64 %d;
+  ld.param.u64 %d, [word];
+  ld.global.u32 %r, [step];
+  red.global.add.u32 [%d], %r;
+  ret;
+}
+.entry unknown() { frobnicate; })";
+
+}  // namespace
+
+// The two APIs share memory and streams.
+void driver() {
+  CUmodule module;
+  CUfunction add;
+  CUdeviceptr step;
+  cudaStream_t stream;
+  int* word = device_word();
+  char unused = 0;
+  void* arguments[] = {&unused, &word};
+  CHECK(entry_point("cuNothing") == nullptr);
+  OK(DRIVER(cuInit)(0));
+  OK(DRIVER(cuModuleLoadData)(&module, kPtx));
+  CHECK(DRIVER(cuModuleGetFunction)(&add, module, "sum") == CUDA_ERROR_NOT_FOUND);
+  OK(DRIVER(cuModuleGetFunction)(&add, module, "add"));
+  OK(DRIVER(cuModuleGetGlobal)(&step, nullptr, module, "step"));
+  OK(cudaStreamCreate(&stream));
+  OK(DRIVER(cuLaunchKernel)(add, 2, 1, 1, 1, 1, 1, 0, stream, arguments, nullptr));
+  OK(DRIVER(cuMemsetD32Async)(step, 100, 1, stream));
+  OK(DRIVER(cuLaunchKernel)(add, 1, 1, 1, 4, 1, 1, 0, stream, arguments, nullptr));
+  CHECK(DRIVER(cuLaunchKernel)(add, 0, 1, 1, 1, 1, 1, 0, stream, arguments, nullptr) ==
+        CUDA_ERROR_INVALID_VALUE);
+  OK(DRIVER(cuModuleUnload)(module));
+  CHECK(DRIVER(cuModuleUnload)(module) == CUDA_ERROR_INVALID_HANDLE);
+  CHECK(value_of(word) == 406);
+}
+
+void bad_ptx() {
+  CUmodule module;
+  CUfunction unknown;
+  CHECK(DRIVER(cuModuleLoadData)(&module, ".version seven") == CUDA_ERROR_INVALID_PTX);
+  OK(DRIVER(cuModuleLoadData)(&module, kPtx));
+  OK(DRIVER(cuModuleGetFunction)(&unknown, module, "unknown"));
+  for (int twice = 0; twice < 2; ++twice) {
+    CHECK(DRIVER(cuLaunchKernel)(unknown, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr) != 0);
+  }
+}

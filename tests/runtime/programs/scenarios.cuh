@@ -1,0 +1,27 @@
+// The program `api` runs the scenario that its argument names, and exits with 1 if a check fails.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+
+#define CHECK(condition)                                                            \
+  do {                                                                              \
+    if (!(condition)) {                                                             \
+      std::fprintf(stderr, "%s:%d: %s is false\n", __FILE__, __LINE__, #condition); \
+      std::exit(1);                                                                 \
+    }                                                                               \
+  } while (false)
+#define OK(call) CHECK((call) == 0)
+
+// It is defined apart from its caller, so every scenario needs the PTX to be linked.
+__device__ int ten_times(int value);
+__global__ void append(int* word, int digit);  // *word = 10 * *word + digit
+
+int* device_word();  // holds 0
+int value_of(const int* word);
+
+void driver();
+void bad_ptx();
+void captured_graph();
+void explicit_graph();
+void spoilt_capture();
