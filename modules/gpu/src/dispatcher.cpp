@@ -72,7 +72,7 @@ void Dispatcher::dispatch() {
 // In the SM's partition.
 void Dispatcher::relay(unsigned sm, const sm::DispatchPayload& report) {
   Outpost& outpost = outposts_[sm];
-  const Time arrival = outpost.stage.now() + latency_;
+  const Time arrival = outpost.stage.now() + report.delay + latency_;
   if (report.kind == Kind::fault) {
     outpost.stage.request_control(arrival, [this, report] { processor_.on_fault(*report.warp); });
   } else if (report.kind == Kind::system_call) {

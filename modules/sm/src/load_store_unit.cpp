@@ -35,6 +35,7 @@ LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
       clock_(context.clock),
       listener_(listener),
       line_cycles_(context.parameters.number("load_store.line_cycles")),
+      store_cycles_(context.parameters.number("load_store.store_cycles")),
       queue_depth_(context.parameters.number("load_store.queue")),
       shares_(context.widths.at("issue")),
       spare_(&accesses_.take()),
@@ -68,6 +69,7 @@ void LoadStoreUnit::execute(WarpContext& warp, const isa::MicroOp& op, isa::Effe
     warp.scoreboard.write(op, Wait(kNever, Stall::memory));
   }
   if (access.is_global) send_global(access, warp);
+  if (access.is_global && !loads) warp.block->stores_gone = step.cycle + store_cycles_;
   if ((effects & effect::kLocal) != 0) send_local(access, warp, step.local);
   if ((effects & effect::kConstant) != 0) send_constant(access, warp, step.constant);
   access.queued = access.unsent != 0;

@@ -88,6 +88,7 @@ class LoadStoreUnit final : RequestQueue::Client {
   const engine::Clock& clock_;
   Listener& listener_;
   Cycle line_cycles_;
+  Cycle store_cycles_;
   unsigned queue_depth_;
   Cycle pipeline_free_ = 0;  // shared memory and the caches take turns in it
   Cycle latest_response_ = 0;

@@ -228,9 +228,11 @@ void Sm::retire(WarpContext& warp, Cycle now) {
   if (--tenant.blocks == 0) stage().count(kActiveCycles, warp.launch, now - tenant.since);
   const bool begins_to_owe = !tenant.owes_stores_done && load_store_.has_stores(warp.launch);
   tenant.owes_stores_done |= begins_to_owe;
-  report(begins_to_owe ? DispatchPayload::Kind::block_done_with_stores
-                       : DispatchPayload::Kind::block_done,
-         warp.grid);
+  DispatchPayload done{begins_to_owe ? DispatchPayload::Kind::block_done_with_stores
+                                     : DispatchPayload::Kind::block_done,
+                       warp.grid};
+  done.delay = clock().span(std::max(warp.block->stores_gone, now) - now);
+  dispatch_.respond(done);
 }
 
 void Sm::report(DispatchPayload::Kind kind, const Grid* grid, WarpContext* warp) {

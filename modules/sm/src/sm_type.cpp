@@ -28,6 +28,8 @@ std::vector<engine::ParameterSpec> parameters() {
        "instructions that issue with no delay"},
       {"fetch.prefetch_lines", Quantity::count, "8", 0, 64, "fetched ahead of each warp"},
       {"load_store.line_cycles", Quantity::cycles, "1", 1, 64, "for each line of an access"},
+      {"load_store.store_cycles", Quantity::cycles, "85", 0, 10000,
+       "that a block keeps its place after a global store"},
       {"load_store.queue", Quantity::count, "8", 1, 1024,
        "memory operations that each scheduler may have waiting"},
   };

@@ -15,6 +15,7 @@ struct ResidentBlock {
   isa::ThreadBlock threads;
   std::vector<WarpContext*> warps;
   unsigned live_warps = 0;
+  Cycle stores_gone = 0;  // when its latest global store has left the SM
 };
 
 // The SM's timing state for one warp slot.

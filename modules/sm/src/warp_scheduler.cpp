@@ -50,13 +50,11 @@ class WarpScheduler final : public engine::Block {
         state_.passed_over = eligible;
       }
     }
-    Cycle next = kNever;
-    if (state_.passed_over != 0) {
-      next = state_.next_review;
-    } else if (warps.eligible(cycle + 1) != 0) {
-      next = std::max(cycle + 1, state_.port_free);
-    }
-    tick_at(std::min(next, warps.next_change(cycle)));
+    Cycle next = warps.next_eligible(warps.ready() & ~state_.passed_over, cycle);
+    next = std::max(next, state_.port_free);
+    if (state_.passed_over != 0) next = std::min(next, state_.next_review);
+    if (next > cycle + 1) next = std::min(next, warps.next_wake(cycle));
+    tick_at(next);
   }
 
   // No policy may starve a warp for ever: the others might be spinning until it runs.
@@ -75,13 +73,10 @@ class WarpScheduler final : public engine::Block {
     payload.warp = warp;
     payload.cycle = cycle;
     issue_.send(payload);
-    state_.warps.mark_issued(warp);
+    const bool left = payload.kind == IssuePayload::Kind::warp_left;
+    state_.warps.mark_issued(warp, left ? Readiness{kNever} : payload.next, cycle);
     state_.warps.occupy(payload.units, payload.units_free);
-    if (payload.kind == IssuePayload::Kind::warp_left) {
-      state_.warps.remove(warp);
-    } else {
-      state_.warps.set_readiness(warp, payload.next, cycle);
-    }
+    if (left) state_.warps.remove(warp);
     state_.unserved &= ~bit(warp);
     state_.overdue &= ~bit(warp);
     state_.port_free = cycle + interval_;

@@ -29,19 +29,20 @@ class WarpTable {
     view_.resident &= ~bit(warp);
     view_.stalled[slots_[warp].reason] &= ~bit(warp);
   }
-  void mark_issued(unsigned warp) {
+  // The warp has issued in cycle `now`, which is over.
+  void mark_issued(unsigned warp, const Readiness& next, Cycle now) {
     view_.last_issued = warp;
+    if (next.cycle == now + 1) return want(warp, next.unit);
     ready_ &= ~bit(warp);
+    set_readiness(warp, next, now);
   }
 
   // The warp is not ready, and will not be before the next cycle.
   void set_readiness(unsigned warp, const Readiness& next, Cycle now) {
     Slot& slot = slots_[warp];
     view_.stalled[slot.reason] &= ~bit(warp);
-    wanting_[slot.unit] &= ~bit(warp);
     slot.reason = std::uint8_t(next.reason);
-    slot.unit = std::uint8_t(next.unit);
-    wanting_[slot.unit] |= bit(warp);
+    want(warp, next.unit);
     view_.stalled[slot.reason] |= bit(warp);
     if (next.cycle != kNever) wheel_.add(warp, next.cycle, now);
   }
@@ -67,13 +68,16 @@ class WarpTable {
     return ready_ & ~blocked;
   }
 
-  // The next cycle in which a warp wakes, or a ready one's unit is freed.
-  Cycle next_change(Cycle now) const {
-    Cycle next = wheel_.next(now);
+  Cycle next_wake(Cycle now) const { return wheel_.next(now); }
+
+  // The first cycle after `now` in which a warp of `among`, which are ready, has a free unit.
+  Cycle next_eligible(WarpMask among, Cycle now) const {
+    Cycle next = kNever;
     for (const unsigned unit : SetBits(busy_units_)) {
-      if ((wanting_[unit] & ready_) != 0) next = std::min(next, unit_free_[unit]);
+      next = std::min(next, (wanting_[unit] & among) != 0 ? unit_free_[unit] : kNever);
+      among &= ~wanting_[unit];
     }
-    return next;
+    return among != 0 ? now + 1 : next;
   }
 
   // Why nothing issues. There must be a resident warp.
@@ -93,6 +97,12 @@ class WarpTable {
     std::uint8_t unit = 0;
     engine::LaunchSlot launch = 0;
   };
+
+  void want(unsigned warp, isa::Unit unit) {
+    wanting_[slots_[warp].unit] &= ~bit(warp);
+    slots_[warp].unit = std::uint8_t(unit);
+    wanting_[unsigned(unit)] |= bit(warp);
+  }
 
   WarpMask ready_ = 0;
   unsigned busy_units_ = 0;

@@ -25,7 +25,7 @@ class Dispatcher final : public engine::Block {
 
     std::uint64_t dispatched = 0;
     std::uint64_t finished = 0;
-    unsigned sms_with_stores = 0;
+    int sms_with_stores = 0;  // exact once all blocks are finished
     Time first_dispatch = 0;
   };
 

@@ -39,6 +39,7 @@ struct DispatchPayload {
   std::uint64_t block = 0;
   isa::Warp* warp = nullptr;  // stopped, so that a control point may use it
   unsigned warp_slot = 0;
+  Time delay = 0;  // until a block that is done gives up its place
 };
 
 }  // namespace simtlm::sm
