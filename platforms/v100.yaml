@@ -74,7 +74,7 @@ l2:
 # HBM2 on a 4096-bit bus. The timings are the defaults: estimates typical of that standard.
 dram: {type: dram, count: 32, clock: dram, bus_bytes: 32, policy: frfcfs}
 
-dispatcher: {type: dispatcher, policy: round_robin, latency: 140}  # [curves]
+dispatcher: {type: dispatcher, policy: round_robin, latency: 155}  # [curves]
 copy_engine: {type: copy_engine, link_bandwidth: 12GB/s, memory_bandwidth: 800GB/s}
 
 links:

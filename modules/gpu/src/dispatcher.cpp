@@ -140,7 +140,7 @@ engine::BlockType dispatcher_type() {
       {
           {"policy", Quantity::policy, "round_robin", 0, 0, "which SM gets the next block",
            DispatchPolicy::kKind},
-          {"latency", Quantity::cycles, "140", 1, 100000, "to an SM, and again back"},
+          {"latency", Quantity::cycles, "155", 1, 100000, "to an SM, and again back"},
           {"interval", Quantity::cycles, "1", 1, 100000, "from one block to the next"},
           {"launch_latency", Quantity::duration, "2us", 0, kSecond,
            "from a kernel's turn in its stream to its first block"},
