@@ -1,4 +1,5 @@
 // The micro-ops that lowering makes, the PTX counts, and the plain lowering as an oracle.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -108,9 +109,10 @@ TEST(Passes, RegistersAreReused) {
 TEST(Passes, AGuardedFirstWriteHoldsNoRegisterBeforeItsBlock) {
   std::string body = "setp.lt.u32 %p, %t, 9;";
   for (int i = 0; i < 32; ++i) {
-    const std::string n = std::to_string(i);
-    body += "@%p ld.global.u32 %r" + n + ", [%in]; @%p st.global.u32 [%mine], %r" + n +
-            "; @%p bra L" + n + "; membar.cta; L" + n + ":";
+    body += fmt::format(
+        "@%p ld.global.u32 %r{0}, [%in]; @%p st.global.u32 [%mine], %r{0};"
+        "@%p bra L{0}; membar.cta; L{0}:",
+        i);
   }
   EXPECT_LE(Machine(kernel(body)).program().live_registers, 6U);
 }

@@ -45,44 +45,56 @@ template <typename T>
 }
 
 template <typename T>
+[[gnu::always_inline]] inline void blend(T* __restrict out, T value, LaneMask lanes,
+                                         unsigned lane) {
+  const T mask = chosen<T>(lanes, lane);
+  out[lane] = (out[lane] & ~mask) | (value & mask);
+}
+
+template <typename T>
 [[gnu::always_inline]] inline void copy(T* __restrict out, const void* __restrict in,
                                         LaneMask lanes) {
+  if (lanes == kAllLanes) {
+    std::memcpy(out, in, sizeof(Lanes<T>));
+    return;
+  }
   using Bytes [[gnu::may_alias]] = T;
   const auto* values = static_cast<const Bytes*>(in);
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    out[lane] ^= (out[lane] ^ values[lane]) & chosen<T>(lanes, lane);
-  }
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) blend<T>(out, values[lane], lanes, lane);
 }
 
 template <typename T>
 [[gnu::always_inline]] inline void fill(T* out, T value, LaneMask lanes) {
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    out[lane] ^= (out[lane] ^ value) & chosen<T>(lanes, lane);
+  if (lanes == kAllLanes) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = value;
+    return;
   }
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) blend(out, value, lanes, lane);
 }
 
-#define SIMTLM_LANE_OPS(Name, attributes)                                                         \
-  struct Name {                                                                                   \
-    template <typename T>                                                                         \
-    attributes static Verdict addresses(const T* __restrict base, T offset,                       \
-                                        const Bounds<T>& bounds, LaneMask lanes,                  \
-                                        T* __restrict out) {                                      \
-      return address(base, offset, bounds, lanes, out);                                           \
-    }                                                                                             \
-    template <typename T>                                                                         \
-    attributes static void copies(T* __restrict out, const void* __restrict in, LaneMask lanes) { \
-      lanes == kAllLanes ? copy(out, in, kAllLanes) : copy(out, in, lanes);                       \
-    }                                                                                             \
-    template <typename T>                                                                         \
-    attributes static void fills(T* out, T value, LaneMask lanes) {                               \
-      lanes == kAllLanes ? fill(out, value, kAllLanes) : fill(out, value, lanes);                 \
-    }                                                                                             \
+#define SIMTLM_LANE_OPS(Name, ...)                                                    \
+  struct Name {                                                                       \
+    template <typename T>                                                             \
+    [[__VA_ARGS__]] static Verdict addresses(const T* __restrict base, T offset,      \
+                                             const Bounds<T>& bounds, LaneMask lanes, \
+                                             T* __restrict out) {                     \
+      return address(base, offset, bounds, lanes, out);                               \
+    }                                                                                 \
+    template <typename T>                                                             \
+    [[__VA_ARGS__]] static void copies(T* __restrict out, const void* __restrict in,  \
+                                       LaneMask lanes) {                              \
+      copy(out, in, lanes);                                                           \
+    }                                                                                 \
+    template <typename T>                                                             \
+    [[__VA_ARGS__]] static void fills(T* out, T value, LaneMask lanes) {              \
+      fill(out, value, lanes);                                                        \
+    }                                                                                 \
   }
 
 SIMTLM_LANE_OPS(Baseline, );
 #if defined(__x86_64__)
-SIMTLM_LANE_OPS(Avx2, [[gnu::target("avx2")]]);
-SIMTLM_LANE_OPS(Avx512, [[gnu::target("avx512f,avx512vl")]]);
+SIMTLM_LANE_OPS(Avx2, gnu::target("avx2"));
+SIMTLM_LANE_OPS(Avx512, gnu::target("avx512f,avx512vl"));
 #else
 using Avx2 = Baseline;
 using Avx512 = Baseline;

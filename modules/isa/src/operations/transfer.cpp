@@ -31,6 +31,7 @@ void gather_element(void* result, const std::byte* memory, const std::uint32_t* 
                     LaneMask lanes) {
   auto* out = static_cast<Register*>(result);
   for_each_lane(lanes, [=](unsigned lane) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): ld.s8 is meant to extend the sign
     out[lane] = static_cast<Register>(read_as<Element>(memory + offsets[lane]));
   });
 }
