@@ -108,6 +108,7 @@ void Memory::release(std::uint64_t address) {
 }
 
 void Memory::release_all_but_internal() {
+  textures() = {};
   for (auto next = regions_.begin(); next != regions_.end();) {
     const Region& region = (next++)->second;
     if (!region.internal) release(region.address);

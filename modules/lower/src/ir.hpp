@@ -49,6 +49,7 @@ enum class Shape : std::uint8_t {
   predicate_and,
   predicate_or,
   access,  // MicroOp::mode is a MemoryMode, and the first source is the address
+  texel_fetch,
 };
 
 // What must stay in order with an instruction, beyond its registers. A set of bits.

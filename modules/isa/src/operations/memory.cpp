@@ -3,6 +3,7 @@
 #include "operations/async_copy.hpp"
 #include "operations/local_memory.hpp"
 #include "operations/transfer.hpp"
+#include "simtlm/isa/texture_operations.hpp"
 
 namespace simtlm::isa {
 namespace {
@@ -171,6 +172,7 @@ Performer memory_access(Space space) {
 
 void Warp::complete(const GlobalAccess& access) {
   const MicroOp& op = *access.op;
+  if (op.perform == fetch_texels) return receive_texels(*this, access);
   const auto mode = unpack<MemoryMode>(op.mode);
   if (mode.copies) return finish_copy(*this, access);
   if (mode.access() == AccessKind::atomic) {

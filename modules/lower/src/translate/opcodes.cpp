@@ -49,7 +49,14 @@ const std::map<std::string, Translation>& translations() {
       {"st", translate_store},
       {"stackrestore", translate_stack},
       {"stacksave", translate_stack},
+      {"suld", translate_suld},
+      {"suq", translate_image_query},
+      {"sured", translate_sured},
+      {"sust", translate_sust},
+      {"tex", translate_tex},
+      {"tld4", translate_tex},
       {"trap", translate_ending},
+      {"txq", translate_image_query},
       {"vote", translate_vote},
       {"wmma", translate_wmma},
   };
@@ -58,19 +65,13 @@ const std::map<std::string, Translation>& translations() {
 
 // Opcodes and modifiers of valid PTX that cannot run, with what they belong to.
 const std::map<std::string, const char*>& refusals() {
-  constexpr const char* kTextures = "textures and surfaces";
   constexpr const char* kClusters = "thread block clusters";
   constexpr const char* kTensorMemory = "the tensor memory accelerator";
   constexpr const char* kLater = "the instructions of sm_90 and later";
   static const std::map<std::string, const char*> table = {
-      {"tex", kTextures},
-      {"tld4", kTextures},
-      {"txq", kTextures},
-      {"istypep", kTextures},
-      {"suld", kTextures},
-      {"sust", kTextures},
-      {"sured", kTextures},
-      {"suq", kTextures},
+      {"istypep", "texture and surface references"},
+      {"2dms", "multi-sample textures"},
+      {"a2dms", "multi-sample textures"},
       {"cluster", kClusters},
       {"shared::cluster", kClusters},
       {"mapa", kClusters},

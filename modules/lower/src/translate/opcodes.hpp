@@ -45,6 +45,13 @@ void translate_wmma(Translator& t);
 void translate_ldmatrix(Translator& t);
 void translate_movmatrix(Translator& t);
 
+// textures.cpp
+void translate_tex(Translator& t);
+void translate_image_query(Translator& t);
+void translate_suld(Translator& t);
+void translate_sust(Translator& t);
+void translate_sured(Translator& t);
+
 // Helpers that several families share.
 Space take_space(Translator& t);
 void take_cache_hints(Translator& t);

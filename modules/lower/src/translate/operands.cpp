@@ -190,7 +190,10 @@ Value Translator::result(const ptx::Operand& operand, Type type) {
 Address Translator::address_of(const ptx::Variable& variable) {
   const std::optional<Location> location = context_.layout.find(variable);
   if (!location) {
-    if (variable.type >= Type::texref) refuse("uses a texture or surface, which is not supported");
+    if (variable.type >= Type::texref) {
+      refuse(fmt::format("is not supported: '{}' is a .{}, and only objects are modelled",
+                         variable.name, ptx::name_of(variable.type)));
+    }
     fail(fmt::format("uses '{}', which is not defined", variable.name));
   }
   if (location->in_frame) return address_in_frame(location->offset);

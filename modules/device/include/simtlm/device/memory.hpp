@@ -50,6 +50,7 @@ class Memory {
   std::uint64_t capacity() const { return capacity_; }
   std::uint64_t free_bytes() const { return physical_.free_bytes(); }
   const isa::AddressSpace& address_space() const { return address_space_; }
+  isa::TextureTable& textures() { return address_space_.textures(); }
 
  private:
   static constexpr std::uint64_t kLineBytes = 128;

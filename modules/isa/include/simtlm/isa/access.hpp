@@ -50,6 +50,7 @@ struct GlobalAccess {
     Lanes<std::uint32_t> destination;
     Lanes<std::uint8_t> source_bytes;
   } copy;
+  std::uint32_t footprint = 0;  // where the block collects the texels of a texture fetch
 };
 
 }  // namespace simtlm::isa

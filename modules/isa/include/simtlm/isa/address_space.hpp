@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "simtlm/isa/texture.hpp"
+
 namespace simtlm::isa {
 
 // A range that kernels may touch. `address`, `physical` and `host` are congruent modulo 128, and
@@ -28,7 +30,11 @@ class AddressSpace {
   // The allocation that holds `address`, or null. The pointer lasts until the next change.
   const Allocation* find(std::uint64_t address) const;
 
+  TextureTable& textures() { return textures_; }
+  const TextureTable& textures() const { return textures_; }
+
  private:
+  TextureTable textures_;
   std::vector<Allocation> by_address_;
 };
 

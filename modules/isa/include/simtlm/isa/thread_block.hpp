@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,6 +11,7 @@
 
 namespace simtlm::isa {
 
+class Footprints;
 struct LaneOps;
 
 // A resident block: its warps, registers, shared and local memory, and barriers. One object
@@ -32,6 +34,7 @@ class ThreadBlock {
   std::uint32_t sm_id() const { return sm_id_; }
   std::byte* shared_memory() const { return shared_.data(); }
   std::uint32_t shared_bytes() const { return shared_bytes_; }
+  Footprints& footprints();
   Barriers& barriers() { return barriers_; }
   std::optional<Fault>& first_fault() { return first_fault_; }
 
@@ -46,6 +49,7 @@ class ThreadBlock {
   std::vector<Warp> warps_;
   AlignedBytes registers_;
   AlignedBytes local_;
+  std::shared_ptr<Footprints> footprints_;  // made at the first texture fetch
   Barriers barriers_;
   std::optional<Fault> first_fault_;
 };
