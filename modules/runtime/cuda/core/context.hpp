@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/arrays.hpp"
 #include "core/code.hpp"
 #include "core/graph.hpp"
 #include "core/streams.hpp"
@@ -50,6 +51,7 @@ struct Context {
   std::list<device::Ticket> host_calls;  // at least those that have not run
   bool has_mapped_memory = false;
   Preferences preferences;
+  Images images;
 };
 
 inline void* pointer_to(std::uint64_t address) { return reinterpret_cast<void*>(address); }

@@ -84,7 +84,7 @@ int device_attribute(const gpu::Limits& limits, int attribute) {
   for (const Property& property : properties_of(limits)) {
     if (property.attribute == attribute) return std::min<std::uint64_t>(property.value, INT_MAX);
   }
-  return 0;
+  return image_limit(attribute);
 }
 
 cudaDeviceProp device_properties(const gpu::Limits& limits) {
@@ -95,6 +95,7 @@ cudaDeviceProp device_properties(const gpu::Limits& limits) {
   }
   limits.device_name.copy(properties.name, sizeof properties.name - 1);
   limits.device_name.copy(properties.uuid.bytes, sizeof properties.uuid.bytes);
+  set_image_limits(properties);
   properties.totalGlobalMem = limits.memory_bytes;
   for (int axis = 0; axis < 3; ++axis) {
     properties.maxThreadsDim[axis] = device_attribute(limits, cudaDevAttrMaxBlockDimX + axis);

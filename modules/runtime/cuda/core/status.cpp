@@ -20,6 +20,8 @@ constexpr Row kRows[] = {
   STATUS(cudaErrorInvalidConfiguration, nullptr, "the grid or block has an invalid size"),
   STATUS(cudaErrorInvalidPitchValue, nullptr, "the pitch is invalid"),
   STATUS(cudaErrorInvalidSymbol, nullptr, "not a device variable"),
+  STATUS(cudaErrorInvalidChannelDescriptor, nullptr, "the channel descriptor is invalid"),
+  STATUS(cudaErrorInvalidFilterSetting, nullptr, "only a texture that reads as floats can be filtered"),
   STATUS(cudaErrorInvalidMemcpyDirection, nullptr, "the copy's direction is invalid"),
   STATUS(cudaErrorMissingConfiguration, nullptr, "the kernel was called without a launch configuration"),
   STATUS(cudaErrorInvalidDeviceFunction, nullptr, "not a kernel"),

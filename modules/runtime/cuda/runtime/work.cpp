@@ -39,14 +39,21 @@ device::Copy copy_of(Context& context, const device::Copy& copy, cudaMemcpyKind 
 }
 
 device::Copy copy_of(Context& context, const cudaMemcpy3DParms& parameters) {
-  if (parameters.srcArray != nullptr || parameters.dstArray != nullptr) {
-    unsupported("copying a CUDA array");
-  }
-  const cudaExtent& extent = parameters.extent;
+  // With an array at either end, the width counts its texels.
+  const cudaArray_t array = parameters.srcArray ? parameters.srcArray : parameters.dstArray;
+  const std::uint64_t texel = array != nullptr ? array_at(context, array).format.bytes() : 1;
+  const auto [width, height, depth] = parameters.extent;
+  require(width <= SIZE_MAX / texel);
+  const device::Extent extent{width * texel, height, depth};
+  const auto end_of = [&](cudaArray_t handle, const cudaPitchedPtr& box, const cudaPos& at) {
+    if (handle == nullptr) return corner_of(box, at);
+    const Array& end = array_at(context, handle);
+    require(box.ptr == nullptr && end.format.bytes() == texel && at.x <= end.image.size[0]);
+    return box_in(end, {at.x * texel, at.y, at.z}, extent);
+  };
   return copy_of(context,
-                 {corner_of(parameters.dstPtr, parameters.dstPos),
-                  corner_of(parameters.srcPtr, parameters.srcPos),
-                  {extent.width, extent.height, extent.depth}},
+                 {end_of(parameters.dstArray, parameters.dstPtr, parameters.dstPos),
+                  end_of(parameters.srcArray, parameters.srcPtr, parameters.srcPos), extent},
                  parameters.kind);
 }
 

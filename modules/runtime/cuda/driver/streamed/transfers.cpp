@@ -9,34 +9,44 @@ CUresult copy_bytes(When when, CUdeviceptr to, CUdeviceptr from, size_t bytes) {
   return call([&](Context& context) { copy(context, {{to}, {from}, {bytes}}, when); });
 }
 
-std::uint64_t base_of(CUmemorytype type, const void* host, CUdeviceptr address) {
-  if (type == CU_MEMORYTYPE_ARRAY) unsupported("copying a CUDA array");
-  return type == CU_MEMORYTYPE_HOST ? address_of(host) : address;
+// One end of a CUDA_MEMCPY2D or a CUDA_MEMCPY3D.
+struct End {
+  CUmemorytype type;
+  const void* host;
+  CUdeviceptr address;
+  CUarray array;
+  cudaPos corner;
+  size_t pitch;
+  size_t height = 0;
+};
+
+device::Strided box_of(Context& context, const End& end, const device::Extent& extent) {
+  if (end.type == CU_MEMORYTYPE_ARRAY) {
+    return box_in(array_at(context, end.array), end.corner, extent);
+  }
+  const std::uint64_t base = end.type == CU_MEMORYTYPE_HOST ? address_of(end.host) : end.address;
+  const std::uint64_t slice = end.pitch * end.height;
+  const auto [x, y, z] = end.corner;
+  return {base + z * slice + y * end.pitch + x, end.pitch, slice};
 }
 
-// CUDA_MEMCPY2D and CUDA_MEMCPY3D name these fields alike.
 template <typename Parameters>
-device::Copy rows_of(const Parameters& p) {
-  return {{base_of(p.dstMemoryType, p.dstHost, p.dstDevice) + p.dstY * p.dstPitch + p.dstXInBytes,
-           p.dstPitch},
-          {base_of(p.srcMemoryType, p.srcHost, p.srcDevice) + p.srcY * p.srcPitch + p.srcXInBytes,
-           p.srcPitch},
-          {p.WidthInBytes, p.Height}};
-}
-
-CUresult copy_2d(When when, const CUDA_MEMCPY2D* parameters) {
-  return call([&](Context& context) { copy(context, rows_of(given(parameters)), when); });
-}
-
-CUresult copy_3d(When when, const CUDA_MEMCPY3D* parameters) {
+CUresult copy_box(When when, const Parameters* parameters) {
   return call([&](Context& context) {
-    device::Copy work = rows_of(given(parameters));
-    work.extent.slices = parameters->Depth;
-    work.to.slice_pitch = parameters->dstPitch * parameters->dstHeight;
-    work.to.address += parameters->dstZ * work.to.slice_pitch;
-    work.from.slice_pitch = parameters->srcPitch * parameters->srcHeight;
-    work.from.address += parameters->srcZ * work.from.slice_pitch;
-    copy(context, work, when);
+    const Parameters& p = given(parameters);
+    End to{p.dstMemoryType, p.dstHost, p.dstDevice, p.dstArray, {p.dstXInBytes, p.dstY, 0},
+           p.dstPitch};
+    End from{p.srcMemoryType, p.srcHost, p.srcDevice, p.srcArray, {p.srcXInBytes, p.srcY, 0},
+             p.srcPitch};
+    device::Extent extent{p.WidthInBytes, p.Height};
+    if constexpr (std::is_same_v<Parameters, CUDA_MEMCPY3D>) {
+      extent.slices = p.Depth;
+      to.corner.z = p.dstZ;
+      to.height = p.dstHeight;
+      from.corner.z = p.srcZ;
+      from.height = p.srcHeight;
+    }
+    copy(context, {box_of(context, to, extent), box_of(context, from, extent), extent}, when);
   });
 }
 
@@ -77,15 +87,17 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
   return copy_bytes(in(stream), address_of(to), from, bytes);
 }
 
-CUresult cuMemcpy2D(const CUDA_MEMCPY2D* parameters) { return copy_2d(now(), parameters); }
-CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* parameters) { return copy_2d(now(), parameters); }
-CUresult cuMemcpy3D(const CUDA_MEMCPY3D* parameters) { return copy_3d(now(), parameters); }
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D* parameters) { return copy_box(now(), parameters); }
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* parameters) {
+  return copy_box(now(), parameters);
+}
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D* parameters) { return copy_box(now(), parameters); }
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* parameters, CUstream stream) {
-  return copy_2d(in(stream), parameters);
+  return copy_box(in(stream), parameters);
 }
 CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D* parameters, CUstream stream) {
-  return copy_3d(in(stream), parameters);
+  return copy_box(in(stream), parameters);
 }
 
 CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count) {
