@@ -6,12 +6,24 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 # Global destructors still call CUDA, and the simulation's thread never ends: nothing is unloaded.
 add_link_options(LINKER:-z,nodelete LINKER:-Bsymbolic-functions LINKER:--as-needed)
 
+# simtlm_cuda_statuses(HEADER PATTERN FILE): a {number, "name"} for each enumerator that matches.
+function(simtlm_cuda_statuses header pattern file)
+  set(enumerator "^ *(${pattern}) *= *([0-9]+).*")
+  file(STRINGS ${SIMTLM_CUDA_INCLUDE_DIR}/${header} rows REGEX "${enumerator}")
+  list(TRANSFORM rows REPLACE "${enumerator}" "{\\2, \"\\1\"},\n")
+  list(JOIN rows "" rows)
+  file(CONFIGURE OUTPUT ${file} CONTENT "${rows}")
+endfunction()
+simtlm_cuda_statuses(driver_types.h "cudaSuccess|cudaError[A-Za-z0-9]+" runtime_statuses.inc)
+simtlm_cuda_statuses(cuda.h "CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+" driver_statuses.inc)
+
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(simtlm_cuda SHARED ${core_sources} ../src/channel.cpp)
 target_include_directories(
   simtlm_cuda PRIVATE ../src
   PUBLIC . $<TARGET_PROPERTY:simtlm_device,INTERFACE_INCLUDE_DIRECTORIES>)
 target_include_directories(simtlm_cuda SYSTEM PUBLIC ${SIMTLM_CUDA_INCLUDE_DIR})
+set_property(SOURCE core/status.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(simtlm_cuda PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,simtlm_device>
                       simtlm::binary simtlm::engine fmt::fmt Threads::Threads)
 

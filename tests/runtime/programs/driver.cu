@@ -1,5 +1,6 @@
 #include <cuda.h>
-#include <dlfcn.h>
+
+#include <cstring>
 
 #include "scenarios.cuh"
 
@@ -7,12 +8,8 @@ namespace {
 
 // A toolkit need not have a driver library to link with, so functions are found as it runs.
 void* entry_point(const char* name) {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW);
-  CHECK(library != nullptr);
-  const auto find =
-      reinterpret_cast<decltype(&cuGetProcAddress)>(dlsym(library, "cuGetProcAddress_v2"));
   void* function = nullptr;
-  OK(find(name, &function, CUDA_VERSION, CU_GET_PROC_ADDRESS_DEFAULT, nullptr));
+  OK(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault));
   return function;
 }
 #define DRIVER(name) reinterpret_cast<decltype(&name)>(entry_point(#name))
@@ -42,6 +39,10 @@ void driver() {
   char unused = 0;
   void* arguments[] = {&unused, &word};
   CHECK(entry_point("cuNothing") == nullptr);
+  const char* name = nullptr;
+  OK(DRIVER(cuGetErrorName)(CUDA_ERROR_NO_DEVICE, &name));
+  CHECK(std::strcmp(name, "CUDA_ERROR_NO_DEVICE") == 0);
+  CHECK(std::strcmp(cudaGetErrorName(cudaErrorNoDevice), "cudaErrorNoDevice") == 0);
   OK(DRIVER(cuInit)(0));
   OK(DRIVER(cuModuleLoadData)(&module, kPtx));
   CHECK(DRIVER(cuModuleGetFunction)(&add, module, "sum") == CUDA_ERROR_NOT_FOUND);

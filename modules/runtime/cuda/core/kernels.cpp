@@ -107,6 +107,7 @@ cudaFuncAttributes function_attributes(Context& context, const void* function) {
   const device::Kernel& kernel = context.code.kernel(context.device, function);
   cudaFuncAttributes attributes{};
   attributes.sharedSizeBytes = kernel.program->shared_bytes;
+  attributes.constSizeBytes = kernel.program->constant_variable_bytes;
   attributes.localSizeBytes = kernel.program->local_bytes;
   attributes.maxThreadsPerBlock = device::max_block_threads(kernel, limits);
   attributes.numRegs = kernel.registers;

@@ -35,12 +35,9 @@ void set_if_wanted(T* pointer, Value value) {
 
 cudaError_t report_unimplemented(const char* function);  // and returns that status
 
-struct StatusText {
-  const char* runtime_name;
-  const char* driver_name;  // null if only the runtime has this status
-  const char* description;
-};
-
-const StatusText* text_of(int status);  // null for a status that simtlm never returns
+// Each is null if there is no such status.
+const char* runtime_name_of(int status);
+const char* driver_name_of(int status);
+const char* description_of(int status);
 
 }  // namespace simtlm::cuda

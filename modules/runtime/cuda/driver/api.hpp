@@ -10,7 +10,7 @@ namespace simtlm::cuda {
 // The two APIs number their statuses alike, but the runtime has a few finer ones.
 inline CUresult result_of(cudaError_t status) {
   if (status == cudaErrorInvalidDeviceFunction) return CUDA_ERROR_INVALID_HANDLE;
-  const bool is_shared = text_of(status)->driver_name != nullptr;
+  const bool is_shared = driver_name_of(status) != nullptr;
   return is_shared ? static_cast<CUresult>(status) : CUDA_ERROR_INVALID_VALUE;
 }
 

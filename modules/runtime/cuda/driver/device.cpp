@@ -9,17 +9,16 @@ using gpu::Limits;
 
 namespace {
 
-CUresult describe(CUresult status, const char** result, const char* StatusText::*field) {
-  if (result == nullptr) return CUDA_ERROR_INVALID_VALUE;
-  const StatusText* text = text_of(status);
-  *result = text != nullptr && text->driver_name != nullptr ? text->*field : nullptr;
-  return *result != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+CUresult hand_out(const char* text, const char** result) {
+  set_if_wanted(result, text);
+  return text != nullptr && result != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-// This library exports just the versions that its cuda.h maps each name to.
-void* newest_version_of(const std::string& name, bool per_thread) {
+// The library exports only what its cuda.h declares, so the first match is what the name means
+// there.
+void* find_function(const std::string& name, bool per_thread) {
   void* self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  for (const char* version : {"_v4", "_v3", "_v2", ""}) {
+  for (const char* version : {"", "_v2", "_v3", "_v4"}) {
     for (const char* stream : {"_ptsz", "_ptds", ""}) {
       if (!per_thread && *stream != '\0') continue;
       if (void* function = dlsym(self, (name + version + stream).c_str())) return function;
@@ -39,11 +38,11 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuGetErrorName(CUresult status, const char** name) {
-  return describe(status, name, &StatusText::driver_name);
+  return hand_out(driver_name_of(status), name);
 }
 
 CUresult cuGetErrorString(CUresult status, const char** description) {
-  return describe(status, description, &StatusText::description);
+  return hand_out(description_of(status), description);
 }
 
 CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t flags,
@@ -52,7 +51,7 @@ CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint
     return CUDA_ERROR_INVALID_VALUE;
   }
   const bool per_thread = (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0;
-  *function = std::strncmp(name, "cu", 2) == 0 ? newest_version_of(name, per_thread) : nullptr;
+  *function = std::strncmp(name, "cu", 2) == 0 ? find_function(name, per_thread) : nullptr;
   set_if_wanted(outcome, *function != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS
                                               : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
   return CUDA_SUCCESS;

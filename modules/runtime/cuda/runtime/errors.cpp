@@ -4,7 +4,9 @@ namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
 
-constexpr const char* kUnknownStatus = "unrecognized error code";
+const char* or_unknown(const char* text) {
+  return text != nullptr ? text : "unrecognized error code";
+}
 
 }  // namespace
 
@@ -28,12 +30,5 @@ cudaError_t cudaDeviceReset() {
   return remember(reset_device());
 }
 
-const char* cudaGetErrorName(cudaError_t status) {
-  const StatusText* text = text_of(status);
-  return text != nullptr ? text->runtime_name : kUnknownStatus;
-}
-
-const char* cudaGetErrorString(cudaError_t status) {
-  const StatusText* text = text_of(status);
-  return text != nullptr ? text->description : kUnknownStatus;
-}
+const char* cudaGetErrorName(cudaError_t status) { return or_unknown(runtime_name_of(status)); }
+const char* cudaGetErrorString(cudaError_t status) { return or_unknown(description_of(status)); }
