@@ -163,7 +163,7 @@ TEST_P(Api, ShowsTheSameTimesAndAddressesInEveryRun) {
 
 TEST_P(Api, FinishesQueuedWorkAtExit) {
   EXPECT_EQ(output_of(PROGRAMS "api exits_without_waiting", 42), "host\ndevice 0\ndevice 1\n");
-  EXPECT_EQ(results.size(), 1U);
+  EXPECT_EQ(results.size(), 2U);
 }
 
 TEST_P(Api, RunsAHostFunctionThatIsAwaitedOutsideCuda) {

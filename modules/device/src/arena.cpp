@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "simtlm/base/bits.hpp"
-#include "simtlm/device/error.hpp"
+#include "simtlm/base/error.hpp"
 #include "simtlm/device/work.hpp"
 
 namespace simtlm::device {
@@ -24,9 +24,9 @@ Arena::Arena(std::uint64_t bytes, std::uint64_t preferred_address)
                     PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)),
       start_(reinterpret_cast<std::byte*>(round_up(address_of(mapping_), kHugePage))) {
   if (mapping_ == MAP_FAILED) {
-    throw Refusal(Refusal::Reason::out_of_memory,
-                  fmt::format("cannot reserve {} MiB of address space for the device's memory: {}",
-                              bytes >> 20, std::strerror(errno)));
+    throw Unsupported(
+        fmt::format("cannot reserve {} MiB of address space for the device's memory: {}",
+                    bytes >> 20, std::strerror(errno)));
   }
   madvise(mapping_, mapped_bytes_, MADV_DONTDUMP);
 }

@@ -8,7 +8,7 @@ namespace simtlm::device {
 // A mapping that costs the host only the pages that are touched.
 class Arena {
  public:
-  // It lies at `preferred_address` if that is not 0 and is free. Throws Refusal.
+  // It lies at `preferred_address` if that is not 0 and is free. Throws Unsupported.
   Arena(std::uint64_t bytes, std::uint64_t preferred_address);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;

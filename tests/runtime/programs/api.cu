@@ -167,7 +167,8 @@ void unimplemented() {
 
 void exits_without_waiting() {
   std::printf("host\n");
-  greet<<<1, 2>>>();
+  std::atexit([] { greet<<<1, 2>>>(); });  // runs after any handler that CUDA adds
+  append<<<1, 1>>>(device_word(), 1);
   std::exit(42);
 }
 

@@ -3,9 +3,9 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <mutex>
 
+#include "core/exit.hpp"
 #include "core/reporter.hpp"
 #include "core/simulation_thread.hpp"
 
@@ -122,7 +122,8 @@ class Process {
     }
     thread_ = std::make_unique<SimulationThread>([this] { on_idle_second(); });
     pthread_atfork(nullptr, nullptr, [] { instance().forked_ = true; });
-    std::atexit([] { instance().enter([](Process& process) { process.device_->synchronize(); }); });
+    run_at_exit(
+        [](void*) { instance().enter([](Process& process) { process.device_->synchronize(); }); });
   }
 
   void simulate(const std::function<void()>& job) {

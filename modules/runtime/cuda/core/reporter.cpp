@@ -1,11 +1,11 @@
 #include "core/reporter.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/exit.hpp"
 #include "simtlm/base/error.hpp"
 
 namespace simtlm::cuda {
@@ -47,12 +47,6 @@ void Reporter::progress(const std::string& kernel, std::uint64_t finished_blocks
                         std::uint64_t blocks) {
   const std::lock_guard lock(mutex_);
   if (sender_) sender_->progress(kernel, finished_blocks, blocks);
-}
-
-void end_program(int status) {
-  // Not every stream: a thread that is blocked reading one holds its lock.
-  std::fflush(stdout);
-  _exit(status);
 }
 
 }  // namespace simtlm::cuda

@@ -30,7 +30,4 @@ class Reporter : public gpu::Observer {
   std::set<std::string> told_;
 };
 
-// Ends the program without its exit handlers, which would call CUDA again.
-[[noreturn]] void end_program(int status);
-
 }  // namespace simtlm::cuda
