@@ -128,8 +128,9 @@ INSTANTIATE_TEST_SUITE_P(, Api, testing::Bool(),
                          [](const auto& mode) { return mode.param ? "timed" : "functional"; });
 
 TEST_P(Api, PassesItsOwnChecks) {
-  for (const char* scenario : {"symbols", "boxes", "stream_ordered_memory", "threads", "properties",
-                               "forks", "captured_graph", "explicit_graph", "spoilt_capture"}) {
+  for (const char* scenario :
+       {"symbols", "boxes", "stream_ordered_memory", "threads", "properties", "forks",
+        "captured_graph", "explicit_graph", "spoilt_capture", "textures"}) {
     EXPECT_EQ(status_of(scenario), 0) << scenario;
   }
   EXPECT_THAT(problems, IsEmpty());

@@ -48,6 +48,8 @@ class Kernel {
     return first;
   }
 
+  isa::TextureTable& textures() { return memory_.textures(); }
+
   std::shared_ptr<const isa::Launch> launch;
 
  private:

@@ -203,6 +203,7 @@ const struct {
     SCENARIO(crashes),
     SCENARIO(spins),
     SCENARIO(driver),
+    SCENARIO(textures),
     SCENARIO(captured_graph),
     SCENARIO(explicit_graph),
     SCENARIO(spoilt_capture),

@@ -4,15 +4,13 @@
 
 #include "scenarios.cuh"
 
-namespace {
-
-// A toolkit need not have a driver library to link with, so functions are found as it runs.
 void* entry_point(const char* name) {
   void* function = nullptr;
   OK(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault));
   return function;
 }
-#define DRIVER(name) reinterpret_cast<decltype(&name)>(entry_point(#name))
+
+namespace {
 
 constexpr const char* kPtx = R"(.version 7.0
 .target sm_75

@@ -20,7 +20,12 @@ __global__ void append(int* word, int digit);  // *word = 10 * *word + digit
 int* device_word();  // holds 0
 int value_of(const int* word);
 
+// A toolkit need not have a driver library to link with, so functions are found as it runs.
+void* entry_point(const char* name);
+#define DRIVER(name) reinterpret_cast<decltype(&name)>(entry_point(#name))
+
 void driver();
+void textures();
 void bad_ptx();
 void captured_graph();
 void explicit_graph();

@@ -1,0 +1,1 @@
+simtlm_test(texture simtlm::lower)
