@@ -117,6 +117,9 @@ void expect_samples(const std::vector<Sample>& samples) {
 TEST(Texture, AppliesAddressModes) {
   expect_samples({
       {sampler(false), tex("2d", "1.99, 2.0"), 21},
+      {sampler(false), tex("3d", "3.5, 1.0, 7.0, 0.0"), 713},
+      {sampler(false), tex("a1d", "12, 2.0"), 1102},
+      {sampler(false, AddressMode::wrap, true), tex("a2d", "3, 0.5, 0.25, 0.0"), 312},
       {sampler(false), tex("2d", "-3.0, 1e30"), 30},
       {sampler(false), tex("2d", "0f7FC00000, 1.0"), 10},
       {sampler(false), tex("2d", "1.5, 2.5", ", {2, -1}"), 13},

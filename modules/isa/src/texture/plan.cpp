@@ -78,6 +78,19 @@ class Planner {
     }
   }
 
+  template <unsigned kAxes>
+  void add(LaneMask lanes) {
+    if (mode_.integers) {
+      for (unsigned lane : SetBits(lanes)) add_exact(lane);
+      return;
+    }
+    if (!sampler_.linear && !mode_.gathers && !mode_.cube && mode_.detail == TextureMode::base) {
+      lanes &= ~add_nearest_inside<kAxes>(lanes);
+    }
+    for (unsigned lane : SetBits(lanes)) add_sampled<kAxes>(lane);
+  }
+
+ private:
   // No sampler applies, and what lies outside the texture reads as 0.
   void add_exact(unsigned lane) {
     const std::uint32_t level = sources_[place::kDetail][lane];
@@ -91,6 +104,38 @@ class Planner {
     taps_[0].fetched |= bit(lane);
     taps_[0].address[lane] =
         start_of_row(image, at[1], at[2]) + std::uint64_t{at[0]} * texture_.format.bytes();
+  }
+
+  // The commonest fetch, in loops without branches. Returns the lanes that it could serve.
+  template <unsigned kAxes>
+  LaneMask add_nearest_inside(LaneMask lanes) {
+    const Image& image = texture_.levels[0];
+    const std::array<std::uint64_t, 3> pitches = {texture_.format.bytes(), image.row_pitch,
+                                                  image.slice_pitch()};
+    Lanes<std::uint64_t> address;
+    Lanes<std::uint32_t> outside;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const std::uint32_t layer = sources_[place::kLayer][lane];
+      address[lane] = image.address + layer * pitches[2];
+      outside[lane] = layer >= image.size[2];
+    }
+    for (unsigned axis = 0; axis < kAxes; ++axis) {
+      const float factor = scale(image, axis), size = float(image.size[axis]);
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        const float texels = bit_cast<float>(sources_[place::kPoint + axis][lane]) * factor;
+        const bool inside = (texels >= 0) & (texels < size);
+        address[lane] += std::uint32_t(std::int32_t(inside ? texels : 0)) * pitches[axis];
+        outside[lane] |= sources_[place::kOffset + axis][lane] | (inside ? 0 : 1);
+      }
+    }
+    LaneMask served = 0;
+    for (unsigned lane : SetBits(lanes)) {
+      taps_[0].address[lane] = address[lane];
+      taps_[0].weight[lane] = 1;
+      served |= LaneMask(outside[lane] == 0) << lane;
+    }
+    taps_[0].fetched |= served;
+    return served;
   }
 
   template <unsigned kAxes>
@@ -110,7 +155,6 @@ class Planner {
     if (second != 0) add_level<kAxes>(lane, level[1], point, slice, second, taps_ + bit(kAxes));
   }
 
- private:
   // The two texels round a coordinate, and the weight of each.
   struct Span {
     std::array<std::int64_t, 2> index;
@@ -208,17 +252,8 @@ class Planner {
 void plan_group(const Frame& frame, const Operand* sources, TextureMode mode,
                 const Footprint::Group& group, Footprint& footprint) {
   Planner planner(frame, sources, mode, *group.texture, footprint);
-  for (unsigned lane : SetBits(group.lanes)) {
-    if (mode.integers) {
-      planner.add_exact(lane);
-    } else if (mode.axes == 1) {
-      planner.add_sampled<1>(lane);
-    } else if (mode.axes == 2) {
-      planner.add_sampled<2>(lane);
-    } else {
-      planner.add_sampled<3>(lane);
-    }
-  }
+  constexpr std::array kByAxes = {&Planner::add<1>, &Planner::add<2>, &Planner::add<3>};
+  (planner.*kByAxes[mode.axes - 1])(group.lanes);
 }
 
 }  // namespace simtlm::isa
