@@ -43,4 +43,5 @@ dram:
   timing: {rcd: 22, rp: 22, ras: 53, rc: 75, cl: 22, wl: 7, wr: 25, wtr: 11, rtp: 7, rrd: 4, faw: 22,
            refi: 6210, rfc: 254}
 
-copy_engine: {link_bandwidth: 25GB/s, memory_bandwidth: 1740GB/s}
+copy_engine: {memory_bandwidth: 1740GB/s}
+pcie: {bandwidth: 25GB/s}

@@ -54,7 +54,7 @@ sm:
   icache: {type: l1_cache, size: 32KiB, latency: 60, mshrs: 16}
   ccache: {type: l1_cache, size: 2KiB, latency: 40, mshrs: 16}
   tcache: {type: l1_cache, size: 12KiB, latency: 200, mshrs: 128}
-  port: {type: junction}
+  port: {type: sm_port}
   links:
     - scheduler.issue -> issue
     - shared_memory -> shared.in
@@ -96,7 +96,9 @@ dram:
            ccd: 2, rtw: 2, refi: 3600, rfc: 60}
 
 dispatcher: {type: dispatcher, policy: round_robin, latency: 180, interval: 2, launch_latency: 3us}
-copy_engine: {type: copy_engine, link_bandwidth: 6GB/s, memory_bandwidth: 150GB/s}
+copy_engine: {type: copy_engine, memory_bandwidth: 150GB/s}
+pcie: {type: host_link, bandwidth: 6GB/s, latency: 600ns}
+host: {type: host_memory}
 
 links:
   - dispatcher.sms -> sm.dispatch
@@ -104,3 +106,5 @@ links:
   - copy_engine.memory -> crossbar.in
   - crossbar.out -> l2.in
   - l2.out -> dram.in
+  - sm.port.host -> pcie.in
+  - pcie.out -> host.in

@@ -47,7 +47,7 @@ sm:
   ccache: {type: l1_cache, size: 2KiB, latency: 26, mshrs: 32}
   # The card keeps texels in its L1. Here they have a cache of their own.
   tcache: {type: l1_cache, size: 120KiB, latency: 58}
-  port: {type: junction}
+  port: {type: sm_port}
   links:
     - scheduler.issue -> issue
     - shared_memory -> shared.in
@@ -75,7 +75,9 @@ l2:
 dram: {type: dram, count: 32, clock: dram, bus_bytes: 32, policy: frfcfs}
 
 dispatcher: {type: dispatcher, policy: round_robin, latency: 155}  # [curves]
-copy_engine: {type: copy_engine, link_bandwidth: 12GB/s, memory_bandwidth: 800GB/s}
+copy_engine: {type: copy_engine, memory_bandwidth: 800GB/s}
+pcie: {type: host_link, bandwidth: 12GB/s, latency: 450ns}
+host: {type: host_memory}
 
 links:
   - dispatcher.sms -> sm.dispatch
@@ -83,3 +85,5 @@ links:
   - copy_engine.memory -> crossbar.in
   - crossbar.out -> l2.in
   - l2.out -> dram.in
+  - sm.port.host -> pcie.in
+  - pcie.out -> host.in

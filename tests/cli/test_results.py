@@ -64,6 +64,7 @@ class Results(CommandTest):
         results = self.results(self.workload("quick, repeat: 3"))
         kernels, total = results["kernels"], results["total"]
         self.assertEqual([kernel["launch"] for kernel in kernels], [0, 1, 2])
+        self.assertEqual([kernel["device"] for kernel in kernels], [0, 0, 0])
         self.assertEqual(total["cycles"], sum(kernel["cycles"] for kernel in kernels))
         self.assertEqual(total["ptx_warp_instructions"], 3 * 2)
         self.assertEqual(total["ptx_thread_instructions"], 3 * 64)

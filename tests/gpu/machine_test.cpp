@@ -81,7 +81,7 @@ TEST(Machine, CyclesDoNotDependOnWhenAKernelIsLaunched) {
   Rig early(kSmall), late(kSmall);
   const Kernel kernel(kIncrement, 128, 256, 128 * 256);
   const gpu::Machine::KernelOutcome expected = early.run(kernel);
-  late.machine->at(123'456'789, [&] { late.launch(kernel); });
+  late.machine->at(123'456'789, 0, [&] { late.launch(kernel); });
   late.machine->run();
   EXPECT_EQ(late.outcomes.at(0).cycles, expected.cycles);
   EXPECT_EQ(late.outcomes.at(0).counters, expected.counters);

@@ -12,15 +12,16 @@ class Rig : gpu::Observer, isa::Services {
  public:
   explicit Rig(const gpu::RunOptions& options)
       : hardware(gpu::load_hardware(options.platform, options.overrides)),
-        machine(gpu::make_timed_machine(hardware, options, *this, *this)) {}
+        machine(gpu::make_timed_machine(
+            hardware, options, std::vector<isa::Services*>(hardware->limits.gpus, this), *this)) {}
   explicit Rig(std::vector<std::string> overrides = {}, std::string platform = "v100")
       : Rig(gpu::RunOptions{std::move(platform), std::move(overrides)}) {}
 
-  void launch(const Kernel& kernel, std::uint32_t shared_bytes = 0) {
+  void launch(const Kernel& kernel, std::uint32_t shared_bytes = 0, unsigned gpu = 0) {
     const sm::Demand demand{kernel.launch->config().block.x, 32, shared_bytes};
-    machine->launch({"probe", kernel.launch, demand, 0, [this](gpu::Machine::KernelOutcome done) {
-                       outcomes.push_back(std::move(done));
-                     }});
+    machine->launch(
+        {"probe", kernel.launch, demand, 0,
+         [this](gpu::Machine::KernelOutcome done) { outcomes.push_back(std::move(done)); }, gpu});
   }
   gpu::Machine::KernelOutcome run(const Kernel& kernel, std::uint32_t shared_bytes = 0) {
     launch(kernel, shared_bytes);

@@ -5,7 +5,8 @@ target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/modules/ru
 if(SIMTLM_CUDA_FOUND)
   set(small programs/small.cu)
   simtlm_cuda_program(programs/api programs/api.cu programs/driver.cu programs/graphs.cu
-                      programs/textures.cu programs/callee.cu FLAGS -rdc=true)
+                      programs/textures.cu programs/several_gpus.cu programs/callee.cu
+                      FLAGS -rdc=true)
   simtlm_cuda_program(programs/static ${small} LINK_FLAGS -cudart static)
   simtlm_cuda_program(programs/no_ptx ${small} FLAGS -gencode arch=compute_75,code=sm_75)
   simtlm_cuda_program(programs/per_thread ${small} FLAGS --default-stream per-thread -no-compress)

@@ -148,6 +148,29 @@ TEST_P(Api, ReportsAFaultAndKeepsItUntilAReset) {
   EXPECT_EQ(results.size(), 1U);
 }
 
+TEST_P(Api, RunsSeveralGpus) {
+  options.overrides = {"device.gpus=2"};
+  for (const char* scenario : {"shared_host_memory", "peer_copies", "contexts_of_devices"}) {
+    EXPECT_EQ(status_of(scenario), 0) << scenario;
+  }
+  results.clear();
+  EXPECT_EQ(status_of("separate_devices"), 0);
+  const auto on = [](unsigned gpu) { return testing::Field(&gpu::KernelResult::gpu, gpu); };
+  EXPECT_THAT(results, ElementsAre(on(0), on(1), on(1)));
+  EXPECT_THAT(problems, IsEmpty());
+}
+
+TEST_P(Api, KeepsAFaultToItsDevice) {
+  options.overrides = {"device.gpus=2"};
+  EXPECT_EQ(status_of("fault_on_one_device"), 0);
+  EXPECT_THAT(problems, ElementsAre(Pair(Problem::fault, HasSubstr("device 1: "))));
+}
+
+TEST_F(Launcher, OverlapsTheCopiesAndKernelsOfSeveralGpus) {
+  options.overrides = {"device.gpus=2"};
+  EXPECT_EQ(run({PROGRAMS "api", "overlap"}).status, 0);
+}
+
 TEST_P(Api, ReportsWhatIsUnsupportedOnce) {
   EXPECT_EQ(status_of("unimplemented"), 0);
   EXPECT_EQ(status_of("bad_ptx"), 0);

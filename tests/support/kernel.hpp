@@ -41,6 +41,13 @@ class Kernel {
     launch = std::make_shared<isa::Launch>(module.lower("probe", {}), config, memory_);
   }
 
+  void move_to_host() {
+    isa::Allocation buffer = *memory_.find(kAddress);
+    buffer.in_host_memory = true;
+    memory_.unmap(kAddress);
+    memory_.map(buffer);
+  }
+
   std::uint32_t& word(std::size_t index) { return lines_[index / 32].words[index % 32]; }
   std::vector<std::uint32_t> words(std::size_t count) {
     std::vector<std::uint32_t> first(count);

@@ -37,6 +37,8 @@ std::vector<Row> limit_rows(const gpu::Limits& limits) {
   const sm::Resources& sm = limits.sm;
   return {
       {"Device", fmt::format("{}, compute capability {}", limits.device_name, capability(limits))},
+      {"GPUs", fmt::format("{}, each with a link of {:g} GB/s to the host", limits.gpus,
+                           1e-9 * limits.link_bytes_per_second)},
       {"SMs", fmt::format("{} at {:g} MHz, each with {} warp schedulers", limits.sm_count,
                           1e-6 * limits.core_hertz, limits.schedulers_per_sm)},
       {"Each SM", fmt::format("{} blocks, {} warps, {} registers, {} of shared memory", sm.blocks,

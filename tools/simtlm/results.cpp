@@ -91,6 +91,7 @@ void Results::add(const gpu::KernelResult& result) {
   total_.add(result);
   Json kernel{{"name", result.name},
               {"launch", result.number},
+              {"device", result.gpu},
               {"grid", {result.grid.x, result.grid.y, result.grid.z}},
               {"block", {result.block.x, result.block.y, result.block.z}},
               {"registers", result.registers},

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <list>
 
-#include "functional_machine.hpp"
-#include "kernel_starter.hpp"
 #include "simtlm/device/occupancy.hpp"
-#include "system_calls.hpp"
-#include "timeline.hpp"
+#include "system.hpp"
 #include "transfers.hpp"
 
 namespace simtlm::device {
@@ -16,44 +13,11 @@ namespace {
 // As with a real driver, a host that gets this far ahead has to wait. It bounds the memory used.
 constexpr std::size_t kQueueLength = 4096;
 
-void run_here(const std::function<void()>& job) { job(); }
-
 }  // namespace
 
 struct Device::Parts {
-  Parts(std::shared_ptr<const gpu::Hardware> hardware_in, const gpu::RunOptions& run_options,
-        gpu::Observer& observer_in, Executor executor)
-      : hardware(std::move(hardware_in)),
-        limits(hardware->limits),
-        options(run_options),
-        observer(observer_in),
-        lowering(lowering_options(limits)),
-        memory(limits.memory_bytes),
-        system_calls(memory),
-        kernels(limits, options.timed, memory, observer),
-        timeline([this] { return make_machine(); }, executor ? std::move(executor) : run_here) {}
-
-  std::unique_ptr<gpu::Machine> make_machine() {
-    return options.timed
-               ? gpu::make_timed_machine(hardware, options, system_calls, observer)
-               : make_functional_machine(limits, options.max_cycles, system_calls, observer);
-  }
-
-  Starter starter(const Work& work, int priority) {
-    if (const auto* copy = std::get_if<Copy>(&work)) return starter_of(*copy, memory);
-    if (const auto* fill = std::get_if<Fill>(&work)) return starter_of(*fill, memory);
-    if (const auto* launch = std::get_if<Launch>(&work)) {
-      if (launch->kernel->uses_heap) system_calls.make_heap();
-      return kernels.starter_of(*launch, priority);
-    }
-    if (const auto* callback = std::get_if<Callback>(&work)) {
-      return [action = callback->action](gpu::Machine&, const std::function<void()>& done) {
-        action();
-        done();
-      };
-    }
-    return {};
-  }
+  Parts(std::shared_ptr<System> system_in, unsigned gpu_in)
+      : system(std::move(system_in)), gpu(gpu_in) {}
 
   std::vector<Ticket> ahead_in(const Stream& stream) const {
     if (&stream != &default_stream) {
@@ -70,41 +34,33 @@ struct Device::Parts {
   // Even a platform whose calls are free must let a polling host see time pass.
   void charge_call() { timeline.spend_host_time(std::max(limits.api_call_time, kNanosecond)); }
 
-  // Without a goal, only up to the host's time.
-  bool advance(const std::function<bool()>& goal) {
-    if (timeline.failure()) return false;
-    goal ? timeline.run_until(goal) : timeline.run_to_host_time();
-    system_calls.flush_output();
-    const auto& failure = timeline.failure();
-    if (!failure) return true;
-    using Problem = gpu::Observer::Problem;
-    const bool is_fault = failure->reason == gpu::Machine::Stop::Reason::fault;
-    observer.problem(is_fault ? Problem::fault : Problem::stopped, failure->message);
-    return false;
-  }
+  bool advance(const std::function<bool()>& goal) const { return system->advance(gpu, goal); }
 
-  std::shared_ptr<const gpu::Hardware> hardware;
-  const gpu::Limits& limits;
-  gpu::RunOptions options;
-  gpu::Observer& observer;
-  lower::Options lowering;
-  Memory memory;
-  SystemCalls system_calls;
-  KernelStarter kernels;
+  std::shared_ptr<System> system;
+  unsigned gpu;
+  const gpu::Limits& limits = system->limits();
+  Timeline& timeline = system->timeline();
+  Memory& memory = system->memory(gpu);
+  SystemCalls& system_calls = system->system_calls(gpu);
+  lower::Options lowering = lowering_options(limits);
   std::list<Module> modules;
   Stream default_stream;
   std::list<Stream> streams;
   std::vector<Ticket> orphans;  // of destroyed streams, for the default stream to wait for
-  Timeline timeline;
 };
 
 Device::Device(std::shared_ptr<const gpu::Hardware> hardware, const gpu::RunOptions& options,
                gpu::Observer& observer, Executor executor)
-    : parts_(std::make_unique<Parts>(std::move(hardware), options, observer, std::move(executor))) {
-}
+    : parts_(std::make_unique<Parts>(
+          std::make_shared<System>(std::move(hardware), options, observer, std::move(executor)),
+          0)) {}
+
+Device::Device(const Device& sibling, unsigned gpu)
+    : parts_(std::make_unique<Parts>(sibling.parts_->system, gpu)) {}
 
 Device::~Device() = default;
 
+unsigned Device::gpu() const { return parts_->gpu; }
 const gpu::Limits& Device::limits() const { return parts_->limits; }
 Memory& Device::memory() { return parts_->memory; }
 Stream& Device::default_stream() { return parts_->default_stream; }
@@ -112,6 +68,11 @@ Stream& Device::default_stream() { return parts_->default_stream; }
 Module& Device::load(ptx::Module syntax, RegisterCounts registers) {
   return parts_->modules.emplace_back(std::move(syntax), std::move(registers), parts_->memory,
                                       parts_->limits, parts_->lowering);
+}
+
+Module& Device::load_again(const Module& original) {
+  return parts_->modules.emplace_back(original.lowered().syntax(), original.registers(),
+                                      parts_->memory, parts_->limits, parts_->lowering, &original);
 }
 
 void Device::unload(const Module& module) {
@@ -147,15 +108,15 @@ Ticket Device::submit(const Work& work, Stream& stream, const std::vector<Ticket
 Ticket Device::submit_node(const Work& work, int priority, const std::vector<Ticket>& after) {
   validate(work);
   Timeline& timeline = parts_->timeline;
-  if (timeline.unfinished() >= kQueueLength) {
-    parts_->advance([&] { return timeline.unfinished() <= kQueueLength / 2; });
+  if (timeline.unfinished(gpu()) >= kQueueLength) {
+    parts_->advance([&] { return timeline.unfinished(gpu()) <= kQueueLength / 2; });
   }
-  return timeline.add(parts_->starter(work, priority), after);
+  return parts_->system->queue(gpu(), work, priority, after);
 }
 
 Ticket Device::mark(const Stream& stream) {
   if (&stream != &parts_->default_stream) return stream.last;
-  return parts_->timeline.add({}, parts_->ahead_in(stream));
+  return parts_->timeline.add(gpu(), {}, parts_->ahead_in(stream));
 }
 
 bool Device::wait(const Ticket& ticket) {
@@ -168,21 +129,26 @@ bool Device::synchronize() {
   return parts_->advance([this] { return idle(); });
 }
 
+bool Device::synchronize_all() {
+  parts_->charge_call();
+  return parts_->advance([this] { return parts_->timeline.unfinished() == 0; });
+}
+
 bool Device::poll(const Ticket& ticket) {
   parts_->charge_call();
   if (!finish_time(ticket)) parts_->advance(nullptr);
   return finish_time(ticket).has_value();
 }
 
-bool Device::idle() const { return parts_->timeline.unfinished() == 0; }
+bool Device::idle() const { return parts_->timeline.unfinished(gpu()) == 0; }
 
 const std::optional<gpu::Machine::Stop>& Device::failure() const {
-  return parts_->timeline.failure();
+  return parts_->timeline.failure(gpu());
 }
 
 void Device::reset() {
   synchronize();
-  parts_->timeline.forget_failure();
+  parts_->timeline.forget_failure(gpu());
   parts_->system_calls.drop_heap();
   parts_->memory.release_all_but_internal();
 }

@@ -24,8 +24,8 @@ Time time_of(std::uint64_t amount, std::uint64_t per_second) {
 
 class FunctionalMachine : public gpu::Machine {
  public:
-  FunctionalMachine(const gpu::Limits& limits, Cycle max_cycles, isa::Services& services,
-                    gpu::Observer& observer)
+  FunctionalMachine(const gpu::Limits& limits, Cycle max_cycles,
+                    const std::vector<isa::Services*>& services, gpu::Observer& observer)
       : limits_(limits),
         max_cycles_(max_cycles == 0 ? kNever : max_cycles),
         services_(services),
@@ -34,12 +34,13 @@ class FunctionalMachine : public gpu::Machine {
   Time now() const override { return now_; }
   void pause() override { paused_ = true; }
 
-  void at(Time time, std::function<void()> action) override {
-    actions_.emplace(std::max(time, now_), std::move(action));
+  void at(Time time, unsigned gpu, std::function<void()> action) override {
+    actions_.emplace(std::max(time, now_), Action{gpu, std::move(action)});
   }
 
   void transfer(Transfer transfer) override {
-    at(now_ + time_of(transfer.bytes, limits_.dram_bytes_per_second), std::move(transfer.done));
+    at(now_ + time_of(transfer.bytes, limits_.dram_bytes_per_second), transfer.gpu,
+       std::move(transfer.done));
   }
 
   void launch(Kernel kernel) override {
@@ -49,7 +50,8 @@ class FunctionalMachine : public gpu::Machine {
                  std::uint64_t{sm::blocks_that_fit(block, limits_.sm)} * limits_.sm_count);
     const std::uint64_t schedulers = std::min<std::uint64_t>(
         resident * block.warps, limits_.sm_count * limits_.schedulers_per_sm);
-    auto grid = std::make_unique<isa::FunctionalGrid>(*kernel.launch, resident, services_);
+    auto grid =
+        std::make_unique<isa::FunctionalGrid>(*kernel.launch, resident, *services_[kernel.gpu]);
     running_.push_back({std::move(kernel), std::move(grid), schedulers, now_});
   }
 
@@ -62,10 +64,10 @@ class FunctionalMachine : public gpu::Machine {
           (!actions_.empty() && actions_.begin()->first <= reached(*next))) {
         const auto action = actions_.extract(actions_.begin());
         now_ = action.key();
-        action.mapped()();
+        action.mapped().run();
       } else if (Stop stop = take_turn(next); stop.reason != Stop::Reason::paused) {
-        running_.clear();
-        actions_.clear();
+        stop.gpu = next->kernel.gpu;
+        drop_work(stop.gpu);
         return stop;
       }
     }
@@ -80,7 +82,18 @@ class FunctionalMachine : public gpu::Machine {
     Time start;
     Cycle cycles = 0;
   };
+  struct Action {
+    unsigned gpu;
+    std::function<void()> run;
+  };
   using Position = std::list<Running>::iterator;
+
+  void drop_work(unsigned gpu) {
+    running_.remove_if([gpu](const Running& running) { return running.kernel.gpu == gpu; });
+    for (auto action = actions_.begin(); action != actions_.end();) {
+      action = action->second.gpu == gpu ? actions_.erase(action) : std::next(action);
+    }
+  }
 
   Time reached(const Running& running) const {
     return running.start + time_of(running.cycles, limits_.core_hertz);
@@ -108,7 +121,8 @@ class FunctionalMachine : public gpu::Machine {
     cycles_ += cycles;
 
     if (state == State::finished) {
-      at(reached(running), [done = std::move(running.kernel.done), outcome] { done(outcome); });
+      at(reached(running), running.kernel.gpu,
+         [done = std::move(running.kernel.done), outcome] { done(outcome); });
       running_.erase(position);
     } else if (cycles_left() == 0) {
       return stopped(
@@ -136,12 +150,12 @@ class FunctionalMachine : public gpu::Machine {
 
   const gpu::Limits& limits_;
   Cycle max_cycles_;
-  isa::Services& services_;
+  std::vector<isa::Services*> services_;
   gpu::Observer& observer_;
   Time now_ = 0;
   Cycle cycles_ = 0;  // over all kernels
   bool paused_ = false;
-  std::multimap<Time, std::function<void()>> actions_;
+  std::multimap<Time, Action> actions_;
   std::list<Running> running_;
   HostClock::time_point next_progress_ = HostClock::now() + kProgressInterval;
 };
@@ -149,7 +163,7 @@ class FunctionalMachine : public gpu::Machine {
 }  // namespace
 
 std::unique_ptr<gpu::Machine> make_functional_machine(const gpu::Limits& limits, Cycle max_cycles,
-                                                      isa::Services& services,
+                                                      const std::vector<isa::Services*>& services,
                                                       gpu::Observer& observer) {
   return std::make_unique<FunctionalMachine>(limits, max_cycles, services, observer);
 }

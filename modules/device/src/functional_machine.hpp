@@ -12,7 +12,7 @@ namespace simtlm::device {
 // that a kernel's warps can occupy issues one instruction every cycle, and a transfer moves at
 // DRAM's peak. That is a lower bound, and is never reported as a kernel's cycles.
 std::unique_ptr<gpu::Machine> make_functional_machine(const gpu::Limits& limits, Cycle max_cycles,
-                                                      isa::Services& services,
+                                                      const std::vector<isa::Services*>& services,
                                                       gpu::Observer& observer);
 
 }  // namespace simtlm::device

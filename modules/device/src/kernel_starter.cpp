@@ -40,6 +40,7 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority) {
       demand_of(*launch.kernel, launch.block.volume(), launch.dynamic_shared_bytes, limits_);
   gpu::KernelResult result;
   result.number = launches_++;
+  result.gpu = memory_.gpu();
   result.name = launch.kernel->name;
   result.grid = launch.grid;
   result.block = launch.block;
@@ -60,7 +61,7 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority) {
     };
     machine.launch({result.name,
                     std::make_shared<isa::Launch>(program, config, memory_.address_space()), demand,
-                    priority, report});
+                    priority, report, result.gpu});
   };
 }
 

@@ -10,8 +10,10 @@ namespace simtlm::device {
 // Numbers launches, turns them into the machine's kernels, and reports their results.
 class KernelStarter {
  public:
-  KernelStarter(const gpu::Limits& limits, bool timed, Memory& memory, gpu::Observer& observer)
-      : limits_(limits), timed_(timed), memory_(memory), observer_(observer) {}
+  // `launches` counts those of all GPUs.
+  KernelStarter(const gpu::Limits& limits, bool timed, Memory& memory, gpu::Observer& observer,
+                std::uint64_t& launches)
+      : limits_(limits), timed_(timed), memory_(memory), observer_(observer), launches_(launches) {}
 
   // The launch must have been checked.
   Starter starter_of(const Launch& launch, int priority);
@@ -21,7 +23,7 @@ class KernelStarter {
   bool timed_;
   Memory& memory_;
   gpu::Observer& observer_;
-  std::uint64_t launches_ = 0;
+  std::uint64_t& launches_;
 };
 
 }  // namespace simtlm::device

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <vector>
+
 #include "arena.hpp"
 #include "simtlm/device/error.hpp"
 #include "simtlm/device/work.hpp"
@@ -26,14 +29,32 @@ constexpr std::uint64_t kSharedGap = 4096;
 
 }  // namespace
 
-Memory::Memory(std::uint64_t capacity)
-    : capacity_(capacity),
+struct Memory::Shared {
+  explicit Shared(unsigned gpus) : gpus(gpus) {}
+  std::uint64_t addresses_of_each() const { return kDeviceAddresses / gpus / bit(30) * bit(30); }
+
+  unsigned gpus;
+  std::vector<Memory*> members;
+  RangeAllocator host_physical{kSharedBytes, kAlignment};  // above a device's own
+  RangeAllocator addresses{kSharedBytes, kAlignment};      // of managed and pinned regions
+  std::unique_ptr<Arena> bytes;                            // likewise, by address
+  std::map<std::uint64_t, Region> regions;
+};
+
+Memory::Memory(std::uint64_t capacity, unsigned gpus, const Memory* sibling)
+    : shared_(sibling != nullptr ? sibling->shared_ : std::make_shared<Shared>(gpus)),
+      gpu_(shared_->members.size()),
+      capacity_(capacity),
       physical_(capacity, kAlignment),
-      host_physical_(kSharedBytes, kAlignment),
-      device_addresses_(kDeviceAddresses, kAlignment),
-      shared_addresses_(kSharedBytes, kAlignment) {}
+      device_addresses_(shared_->addresses_of_each(), kAlignment) {
+  shared_->members.push_back(this);
+}
 
 Memory::~Memory() = default;
+
+std::uint64_t Memory::device_base() const {
+  return kDeviceBase + gpu_ * shared_->addresses_of_each();
+}
 
 Region& Memory::allocate(std::uint64_t bytes, MemoryKind kind) { return place(bytes, kind, false); }
 
@@ -47,14 +68,16 @@ Region& Memory::place(std::uint64_t bytes, MemoryKind kind, bool internal) {
   Region region;
   region.bytes = bytes;
   region.kind = kind;
+  region.gpu = gpu_;
   region.internal = internal;
-  region.in_host_memory = kind == MemoryKind::pinned;
+  region.in_host_memory =
+      kind == MemoryKind::pinned || (kind == MemoryKind::managed && shared_->gpus > 1);
 
-  RangeAllocator& pages = region.in_host_memory ? host_physical_ : physical_;
+  RangeAllocator& pages = region.in_host_memory ? shared_->host_physical : physical_;
   const auto physical = pages.take(bytes);
   const auto offset = !physical   ? std::nullopt
                       : on_device ? device_addresses_.take(bytes + kDeviceGap)
-                                  : shared_addresses_.take(bytes + kSharedGap);
+                                  : shared_->addresses.take(bytes + kSharedGap);
   if (!offset) {
     if (physical) pages.give_back(*physical);
     throw Refusal(
@@ -64,7 +87,7 @@ Region& Memory::place(std::uint64_t bytes, MemoryKind kind, bool internal) {
   }
   region.physical = *physical + (region.in_host_memory ? host_physical_base() : 0);
   region.host = arena.claim(on_device ? *physical : *offset, bytes, internal);
-  region.address = on_device ? kDeviceBase + *offset : address_of(region.host);
+  region.address = on_device ? device_base() + *offset : address_of(region.host);
   return add(region);
 }
 
@@ -74,50 +97,55 @@ Region& Memory::register_host(void* host, std::uint64_t bytes) {
   region.bytes = bytes;
   region.host = static_cast<std::byte*>(host);
   region.kind = MemoryKind::registered;
+  region.gpu = gpu_;
   region.in_host_memory = true;
   if (host == nullptr || bytes == 0 || bytes > kSharedBytes || is_device_address(region.address)) {
     refuse(fmt::format("{} bytes at {:#x} are not host memory", bytes, region.address));
   }
-  const auto next = regions_.lower_bound(region.address);
-  if (find(region.address) || (next != regions_.end() && next->first - region.address < bytes)) {
+  const auto next = shared_->regions.lower_bound(region.address);
+  if (find(region.address) ||
+      (next != shared_->regions.end() && next->first - region.address < bytes)) {
     throw Refusal(Refusal::Reason::already_registered,
                   fmt::format("the memory at {:#x} is registered already", region.address));
   }
   const std::uint64_t skew = region.address % kLineBytes;
-  const auto physical = host_physical_.take(skew + bytes);
+  const auto physical = shared_->host_physical.take(skew + bytes);
   if (!physical) throw Refusal(Refusal::Reason::out_of_memory, "out of pinned memory");
   region.physical = host_physical_base() + *physical + skew;
   return add(region);
 }
 
 void Memory::release(std::uint64_t address) {
-  const auto node = regions_.extract(address);
+  const auto node = shared_->regions.extract(address);
   if (!node) refuse(fmt::format("no allocation starts at {:#x}", address));
   const Region& region = node.mapped();
-  address_space_.unmap(address);
+  Memory& owner = *shared_->members[region.gpu];
+  for (Memory* member : shared_->members) {
+    if (member == &owner || region.in_host_memory) member->address_space_.unmap(address);
+  }
   if (region.in_host_memory) {
-    host_physical_.give_back(region.physical - host_physical_base() - address % kLineBytes);
+    shared_->host_physical.give_back(region.physical - host_physical_base() - address % kLineBytes);
   } else {
-    physical_.give_back(region.physical);
+    owner.physical_.give_back(region.physical);
   }
   if (region.kind == MemoryKind::device) {
-    device_addresses_.give_back(address - kDeviceBase);
+    owner.device_addresses_.give_back(address - owner.device_base());
   } else if (region.kind != MemoryKind::registered) {
-    shared_addresses_.give_back(region.host - shared_bytes_->start());
+    shared_->addresses.give_back(region.host - shared_->bytes->start());
   }
 }
 
 void Memory::release_all_but_internal() {
   textures() = {};
-  for (auto next = regions_.begin(); next != regions_.end();) {
+  for (auto next = shared_->regions.begin(); next != shared_->regions.end();) {
     const Region& region = (next++)->second;
-    if (!region.internal) release(region.address);
+    if (region.gpu == gpu_ && !region.internal) release(region.address);
   }
 }
 
 const Region* Memory::find(std::uint64_t address) const {
-  auto after = regions_.upper_bound(address);
-  if (after == regions_.begin()) return nullptr;
+  auto after = shared_->regions.upper_bound(address);
+  if (after == shared_->regions.begin()) return nullptr;
   const Region& region = (--after)->second;
   return region.holds(address, 1) ? &region : nullptr;
 }
@@ -127,8 +155,10 @@ bool Memory::is_device_address(std::uint64_t address) {
 }
 
 Region& Memory::add(const Region& region) {
-  address_space_.map(region);
-  return regions_.emplace(region.address, region).first->second;
+  for (Memory* member : shared_->members) {
+    if (member == this || region.in_host_memory) member->address_space_.map(region);
+  }
+  return shared_->regions.emplace(region.address, region).first->second;
 }
 
 Arena& Memory::arena_of(MemoryKind kind) {
@@ -136,8 +166,8 @@ Arena& Memory::arena_of(MemoryKind kind) {
     if (!device_bytes_) device_bytes_ = std::make_unique<Arena>(capacity_, 0);
     return *device_bytes_;
   }
-  if (!shared_bytes_) shared_bytes_ = std::make_unique<Arena>(kSharedBytes, kSharedBase);
-  return *shared_bytes_;
+  if (!shared_->bytes) shared_->bytes = std::make_unique<Arena>(kSharedBytes, kSharedBase);
+  return *shared_->bytes;
 }
 
 }  // namespace simtlm::device

@@ -43,12 +43,18 @@ lower::Options lowering_options(const gpu::Limits& limits) {
 }
 
 Module::Module(ptx::Module syntax, RegisterCounts registers, Memory& memory,
-               const gpu::Limits& limits, const lower::Options& options)
+               const gpu::Limits& limits, const lower::Options& options, const Module* original)
     : registers_(std::move(registers)), memory_(memory), limits_(limits), options_(options) {
-  const auto allocate = [this](std::uint64_t bytes, bool managed) {
+  std::vector<std::vector<std::byte>> discarded;  // initial values of variables already in use
+  const auto allocate = [&](std::uint64_t bytes, bool managed) {
+    if (managed && original != nullptr) {
+      managed_.push_back(original->managed_.at(managed_.size()));
+      return lower::Module::Storage{managed_.back(), discarded.emplace_back(bytes).data()};
+    }
     const Region& region = memory_.allocate_internal(
         std::max<std::uint64_t>(bytes, 1), managed ? MemoryKind::managed : MemoryKind::device);
     allocations_.push_back(region.address);
+    if (managed) managed_.push_back(region.address);
     return lower::Module::Storage{region.address, region.host};
   };
   try {
@@ -97,6 +103,7 @@ Kernel Module::describe(const std::string& name) const {
   Kernel kernel;
   kernel.program = lowered_->lower(name, options_);
   kernel.name = kernel.program->demangled_name();
+  kernel.gpu = memory_.gpu();
   kernel.target = syntax.target;
   kernel.uses_heap = find_function(syntax, "malloc") != nullptr;
 

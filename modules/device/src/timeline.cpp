@@ -7,48 +7,68 @@ namespace simtlm::device {
 
 std::optional<Time> finish_time(const Ticket& ticket) { return ticket ? ticket->finished : 0; }
 
-Timeline::Timeline(MachineFactory make_machine, Executor executor)
-    : make_machine_(std::move(make_machine)), executor_(std::move(executor)) {}
+Timeline::Timeline(unsigned gpus, MachineFactory make_machine, Executor executor,
+                   FailureHandler on_failure)
+    : make_machine_(std::move(make_machine)),
+      executor_(std::move(executor)),
+      on_failure_(std::move(on_failure)),
+      gpus_(gpus) {}
 
-Timeline::~Timeline() { drop_unfinished(); }
+Timeline::~Timeline() {
+  for (unsigned gpu = 0; gpu < gpus_.size(); ++gpu) drop_unfinished(gpu);
+}
 
-Ticket Timeline::add(Starter start, const std::vector<Ticket>& after) {
+Ticket Timeline::add(unsigned gpu, Starter start, const std::vector<Ticket>& after) {
   auto operation = std::make_shared<Operation>();
+  operation->gpu = gpu;
   operation->earliest = host_time_;
   for (const Ticket& earlier : after) {
-    if (finish_time(earlier)) continue;
+    if (failure(gpu) || finish_time(earlier)) continue;
     earlier->dependents.push_back(operation.get());
     ++operation->waits_for;
   }
-  if (failure_ || (!start && operation->waits_for == 0)) {
+  if (failure(gpu) || (!start && operation->waits_for == 0)) {
     operation->finished = host_time_;
     return operation;
   }
   operation->start = std::move(start);
   operation->entry = unfinished_.insert(unfinished_.end(), operation);
+  ++gpus_[gpu].unfinished;
   if (operation->waits_for == 0) ready_.push_back(operation.get());
   return operation;
 }
 
-void Timeline::run_until(const std::function<bool()>& reached) {
-  if (!reached()) run(reached, std::nullopt);
+void Timeline::run_until(unsigned gpu, const std::function<bool()>& reached) {
+  if (!reached()) run(gpu, reached, [] {});
 }
 
-void Timeline::run_to_host_time() {
-  if (!unfinished_.empty()) run([] { return false; }, host_time_);
+void Timeline::run_to_host_time(unsigned gpu) {
+  if (unfinished_.empty()) return;
+  bool arrived = false;
+  const auto arrive = [&] {
+    arrived = true;
+    machine_->pause();
+  };
+  run(
+      gpu, [&] { return arrived; }, [&] { machine_->at(host_time_, gpu, arrive); });
 }
 
-void Timeline::run(const std::function<bool()>& reached, std::optional<Time> deadline) {
+void Timeline::run(unsigned gpu, const std::function<bool()>& reached,
+                   const std::function<void()>& prepare) {
   reached_ = reached;
   executor_([&] {
     if (!machine_) machine_ = make_machine_();
     start_ready();
-    if (deadline) machine_->at(*deadline, [this] { machine_->pause(); });
-    gpu::Machine::Stop stop = machine_->run();
-    host_time_ = std::max(host_time_, machine_->now());
-    if (stop.reason == gpu::Machine::Stop::Reason::paused) return;
-    failure_ = std::move(stop);
-    drop_unfinished();
+    prepare();
+    do {
+      const gpu::Machine::Stop stop = machine_->run();
+      host_time_ = std::max(host_time_, machine_->now());
+      if (stop.reason == gpu::Machine::Stop::Reason::paused) return;
+      gpus_[stop.gpu].failure = stop;
+      drop_unfinished(stop.gpu);
+      start_ready();
+      on_failure_(stop);
+    } while (!failure(gpu) && !reached());
   });
   reached_ = nullptr;
 }
@@ -58,7 +78,7 @@ void Timeline::start_ready() {
     Operation& operation = *ready_.front();
     ready_.pop_front();
     if (operation.start) {
-      machine_->at(std::max(operation.earliest, machine_->now()),
+      machine_->at(std::max(operation.earliest, machine_->now()), operation.gpu,
                    [this, &operation] { start(operation); });
     } else {
       finish(operation, operation.earliest);
@@ -81,17 +101,25 @@ void Timeline::finish(Operation& operation, Time time) {
     dependent->earliest = std::max(dependent->earliest, time);
     if (--dependent->waits_for == 0) ready_.push_back(dependent);
   }
+  --gpus_[operation.gpu].unfinished;
   unfinished_.erase(operation.entry);
 }
 
-void Timeline::drop_unfinished() {
-  for (const Ticket& operation : unfinished_) {
-    operation->start = nullptr;
-    operation->dependents.clear();
-    operation->finished = host_time_;
+// Other GPUs' work that waited for it goes ahead.
+void Timeline::drop_unfinished(unsigned gpu) {
+  const auto remove_its = [gpu](auto& operations) {
+    const auto is_its = [gpu](const Operation* operation) { return operation->gpu == gpu; };
+    operations.erase(std::remove_if(operations.begin(), operations.end(), is_its),
+                     operations.end());
+  };
+  remove_its(ready_);
+  for (const Ticket& operation : unfinished_) remove_its(operation->dependents);
+  for (auto next = unfinished_.begin(); next != unfinished_.end();) {
+    Operation& operation = **next++;
+    if (operation.gpu != gpu) continue;
+    operation.start = nullptr;
+    finish(operation, host_time_);
   }
-  unfinished_.clear();
-  ready_.clear();
 }
 
 }  // namespace simtlm::device

@@ -18,6 +18,7 @@ using Starter = std::function<void(gpu::Machine& machine, std::function<void()> 
 
 struct Operation {
   Starter start;
+  unsigned gpu = 0;
   Time earliest = 0;  // not before the host has queued it, nor before what it waits for has ended
   std::optional<Time> finished;
   unsigned waits_for = 0;
@@ -25,41 +26,54 @@ struct Operation {
   std::list<Ticket>::iterator entry;  // among the unfinished
 };
 
-// The machine is made, and touched, only in jobs given to the executor.
+// Work of one GPU may wait for another's. The machine is made, and touched, only in jobs given to
+// the executor.
 class Timeline {
  public:
   using MachineFactory = std::function<std::unique_ptr<gpu::Machine>()>;
+  using FailureHandler = std::function<void(const gpu::Machine::Stop&)>;
 
-  Timeline(MachineFactory make_machine, Executor executor);
+  Timeline(unsigned gpus, MachineFactory make_machine, Executor executor,
+           FailureHandler on_failure);
   ~Timeline();
 
   void spend_host_time(Time time) { host_time_ += time; }
-  Ticket add(Starter start, const std::vector<Ticket>& after);
+  Ticket add(unsigned gpu, Starter start, const std::vector<Ticket>& after);
   std::size_t unfinished() const { return unfinished_.size(); }
+  std::size_t unfinished(unsigned gpu) const { return gpus_[gpu].unfinished; }
 
-  // The host waits until `reached` holds, or the machine fails.
-  void run_until(const std::function<bool()>& reached);
+  // The host waits until `reached` holds, or this GPU fails.
+  void run_until(unsigned gpu, const std::function<bool()>& reached);
   // Lets the machine catch up with the host.
-  void run_to_host_time();
+  void run_to_host_time(unsigned gpu);
 
-  const std::optional<gpu::Machine::Stop>& failure() const { return failure_; }
-  void forget_failure() { failure_.reset(); }
+  const std::optional<gpu::Machine::Stop>& failure(unsigned gpu) const {
+    return gpus_[gpu].failure;
+  }
+  void forget_failure(unsigned gpu) { gpus_[gpu].failure.reset(); }
 
  private:
-  void run(const std::function<bool()>& reached, std::optional<Time> deadline);
+  struct Gpu {
+    std::size_t unfinished = 0;
+    std::optional<gpu::Machine::Stop> failure;
+  };
+
+  void run(unsigned gpu, const std::function<bool()>& reached,
+           const std::function<void()>& prepare);
   void start_ready();
   void start(Operation& operation);
   void finish(Operation& operation, Time time);
-  void drop_unfinished();
+  void drop_unfinished(unsigned gpu);
 
   MachineFactory make_machine_;
   Executor executor_;
+  FailureHandler on_failure_;
   std::unique_ptr<gpu::Machine> machine_;
   Time host_time_ = 0;
   std::list<Ticket> unfinished_;
   std::deque<Operation*> ready_;
   std::function<bool()> reached_;
-  std::optional<gpu::Machine::Stop> failure_;
+  std::vector<Gpu> gpus_;
 };
 
 }  // namespace simtlm::device

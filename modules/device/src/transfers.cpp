@@ -15,6 +15,7 @@ struct End {
   std::uint64_t row_pitch = 0;
   std::uint64_t slice_pitch = 0;
   std::optional<std::uint64_t> physical;  // if it is in device memory
+  unsigned gpu = 0;                       // whose that is; else whose link reaches it
 
   std::byte* row(const Extent& extent, std::uint64_t n) const {
     return host + n % extent.rows * row_pitch + n / extent.rows * slice_pitch;
@@ -54,10 +55,12 @@ void check_end(const Strided& at, const Extent& extent, const Memory& memory,
 }
 
 End resolve(const Strided& at, const Memory& memory) {
-  End end{reinterpret_cast<std::byte*>(at.address), at.row_pitch, at.slice_pitch, {}};
+  End end{reinterpret_cast<std::byte*>(at.address), at.row_pitch, at.slice_pitch, {}, memory.gpu()};
   if (const Region* region = memory.find(at.address)) {
     end.host = region->host + (at.address - region->address);
-    if (!region->in_host_memory) end.physical = region->physical + (at.address - region->address);
+    if (region->in_host_memory) return end;
+    end.physical = region->physical + (at.address - region->address);
+    end.gpu = region->gpu;
   }
   return end;
 }
@@ -83,15 +86,15 @@ void fill_rows(const End& to, const Fill& fill) {
 }
 
 // Without a kind, the bytes stay within host memory, and the device spends no time on them.
-Starter timed(std::optional<Transfer::Kind> kind, const End& to, const Extent& extent,
-              const std::function<void()>& move_bytes) {
+Starter timed(std::optional<Transfer::Kind> kind, const End& to, unsigned from_gpu,
+              const Extent& extent, unsigned gpu, const std::function<void()>& move_bytes) {
   return [=](gpu::Machine& machine, const std::function<void()>& done) {
     const auto complete = [=] {
       move_bytes();
       done();
     };
     if (!kind) return complete();
-    machine.transfer({*kind, extent.bytes(), to.physical, complete});
+    machine.transfer({*kind, extent.bytes(), to.physical, complete, gpu, from_gpu, to.gpu});
   };
 }
 
@@ -122,22 +125,25 @@ Starter starter_of(const Copy& copy, const Memory& memory) {
   std::optional<Transfer::Kind> kind;
   if (from.physical) kind = to.physical ? Transfer::Kind::within_device : Transfer::Kind::to_host;
   if (!from.physical && to.physical) kind = Transfer::Kind::to_device;
+  if (from.physical && to.physical && from.gpu != to.gpu) kind = Transfer::Kind::between_devices;
 
   std::shared_ptr<std::vector<std::byte>> snapshot;
   if (copy.snapshot) {
     snapshot = std::make_shared<std::vector<std::byte>>(extent.bytes());
-    const End packed{snapshot->data(), extent.row_bytes, extent.row_bytes * extent.rows, {}};
+    const End packed{
+        snapshot->data(), extent.row_bytes, extent.row_bytes * extent.rows, {}, from.gpu};
     copy_rows(packed, from, extent);
     from = packed;
   }
-  return timed(kind, to, extent, [to, from, extent, snapshot] { copy_rows(to, from, extent); });
+  return timed(kind, to, from.gpu, extent, memory.gpu(),
+               [to, from, extent, snapshot] { copy_rows(to, from, extent); });
 }
 
 Starter starter_of(const Fill& fill, const Memory& memory) {
   if (is_empty(fill.extent)) return {};
   const End to = resolve(fill.to, memory);
-  return timed(to.physical ? Transfer::Kind::fill : Transfer::Kind::to_host, to, fill.extent,
-               [to, fill] { fill_rows(to, fill); });
+  return timed(to.physical ? Transfer::Kind::fill : Transfer::Kind::to_host, to, to.gpu,
+               fill.extent, memory.gpu(), [to, fill] { fill_rows(to, fill); });
 }
 
 }  // namespace simtlm::device

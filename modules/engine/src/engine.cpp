@@ -1,5 +1,6 @@
 #include "simtlm/engine/engine.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "components.hpp"
@@ -24,7 +25,8 @@ Stage& Engine::add_stage(const std::vector<CounterSpec>& counters, const std::st
   stage.number_ = stages_.size() - 1;
   stage.counters_ = counters.size();
   stage.counts_.resize(counters.size() * kLaunchSlots);
-  CounterGroup& group = counter_groups_[{block_name, &counters}];
+  domains_.back().stages.push_back(&stage);
+  CounterGroup& group = domains_.back().counter_groups[{block_name, &counters}];
   group.counters = &counters;
   group.stages.push_back(&stage);
   return stage;
@@ -54,10 +56,27 @@ void Engine::seal() {
   }
   runner_ = std::make_unique<WindowRunner>(partitions_, options_.threads, options_.parallel_events);
   for (Stage& stage : stages_) stage.lane_ = stage.partition_->lane_;
+  assign_partitions(component);
 }
 
-void Engine::at(Time time, std::function<void()> action) {
-  control_points_.emplace(ControlKey{time, 0}, std::move(action));
+void Engine::assign_partitions(const std::vector<unsigned>& partition_of_stage) {
+  const unsigned unseen = domains_.size();
+  const unsigned shared = unseen + 1;
+  domain_of_.assign(partitions_.size(), unseen);
+  for (unsigned domain = 0; domain < domains_.size(); ++domain) {
+    for (const Stage* stage : domains_[domain].stages) {
+      unsigned& owner = domain_of_[partition_of_stage[stage->number_]];
+      owner = owner == unseen || owner == domain ? domain : shared;
+    }
+  }
+  for (std::size_t number = 0; number < partitions_.size(); ++number) {
+    if (domain_of_[number] == shared) continue;
+    domains_[domain_of_[number]].partitions.push_back(&partitions_[number]);
+  }
+}
+
+void Engine::at(Time time, std::function<void()> action, unsigned domain) {
+  control_points_.emplace(ControlKey{time, 0}, Action{domain, std::move(action)});
   if (!advancing_) wake_at(now_);
 }
 
@@ -66,7 +85,11 @@ void Engine::run() {
   sc_core::sc_start();
 }
 
-bool Engine::has_events() const { return runner_->next_time() != kNever; }
+bool Engine::has_events(unsigned domain) const {
+  const std::vector<Partition*>& partitions = domains_[domain].partitions;
+  return std::any_of(partitions.begin(), partitions.end(),
+                     [](const Partition* partition) { return *partition->next_ != kNever; });
+}
 
 Time Engine::next_control_time() const {
   return control_points_.empty() ? kNever : control_points_.begin()->first.first;
@@ -82,7 +105,9 @@ void Engine::step() {
     std::exchange(deadline_, {kNever, {}}).action();
   } else if (control <= event) {
     stand_still_at(control);
-    while (next_control_time() == now_) control_points_.extract(control_points_.begin()).mapped()();
+    while (next_control_time() == now_) {
+      control_points_.extract(control_points_.begin()).mapped().run();
+    }
   } else {
     runner_->run(
         std::min({control, deadline_.time, event + std::min(lookahead_, options_.window)}));
@@ -114,7 +139,8 @@ void Engine::collect_requests() {
   requested_ = false;
   for (std::size_t number = 0; number < partitions_.size(); ++number) {
     for (ControlPoint& request : std::exchange(partitions_[number].requests_, {})) {
-      control_points_.emplace(ControlKey{request.time, 1 + number}, std::move(request.action));
+      control_points_.emplace(ControlKey{request.time, 1 + number},
+                              Action{domain_of_[number], std::move(request.action)});
     }
   }
 }
@@ -132,16 +158,18 @@ void Engine::wake_at(Time time) {
   wake_.notify(due > present ? due - present : sc_core::SC_ZERO_TIME);
 }
 
-void Engine::restart_phases() {
-  for (Clock& clock : clocks_) clock.restart(now_);
-  for (Block* block : blocks_) block->restart_phase();
+void Engine::restart_phases(unsigned domain) {
+  for (Clock& clock : domains_[domain].clocks) clock.restart(now_);
+  for (Block* block : domains_[domain].blocks) block->restart_phase();
 }
 
-void Engine::reset() {
-  for (Partition& partition : partitions_) partition.clear();
-  control_points_.clear();
+void Engine::reset(unsigned domain) {
+  for (Partition* partition : domains_[domain].partitions) partition->clear();
+  for (auto point = control_points_.begin(); point != control_points_.end();) {
+    point = point->second.domain == domain ? control_points_.erase(point) : std::next(point);
+  }
   set_deadline(kNever);
-  for (Block* block : blocks_) {
+  for (Block* block : domains_[domain].blocks) {
     for (auto& [name, ports] : block->ports_) {
       for (Port* port : ports) {
         port->ready_ = true;
@@ -152,15 +180,15 @@ void Engine::reset() {
   }
 }
 
-void Engine::clear_counts(LaunchSlot launch) {
-  for (Stage& stage : stages_) {
-    std::fill_n(stage.counts_.begin() + launch * stage.counters_, stage.counters_, 0);
+void Engine::clear_counts(LaunchSlot launch, unsigned domain) {
+  for (Stage* stage : domains_[domain].stages) {
+    std::fill_n(stage->counts_.begin() + launch * stage->counters_, stage->counters_, 0);
   }
 }
 
-Counts Engine::take_counts(LaunchSlot launch) {
+Counts Engine::take_counts(LaunchSlot launch, unsigned domain) {
   Counts counts;
-  for (auto& [key, group] : counter_groups_) {
+  for (auto& [key, group] : domains_[domain].counter_groups) {
     for (std::size_t counter = 0; counter < group.counters->size(); ++counter) {
       std::string name = (*group.counters)[counter].name;
       if (name.rfind("{}", 0) == 0) name.replace(0, 2, key.first);
@@ -173,9 +201,9 @@ Counts Engine::take_counts(LaunchSlot launch) {
   return counts;
 }
 
-std::vector<std::string> Engine::describe_waits() const {
+std::vector<std::string> Engine::describe_waits(unsigned domain) const {
   std::vector<std::string> waits;
-  for (const Block* block : blocks_) {
+  for (const Block* block : domains_[domain].blocks) {
     const std::string wait = block->describe_wait();
     if (!wait.empty()) waits.push_back(std::string(block->name()) + ": " + wait);
   }

@@ -2,6 +2,7 @@
 
 #include "block_types.hpp"
 #include "simtlm/engine/block.hpp"
+#include "simtlm/gpu/hardware.hpp"
 #include "simtlm/memory/blocks.hpp"
 #include "simtlm/noc/blocks.hpp"
 #include "simtlm/sm/blocks.hpp"
@@ -20,7 +21,8 @@ engine::BlockType device_type() {
       {
           {"name", Quantity::text, "", 0, 0, "as cudaGetDeviceProperties reports it"},
           {"compute_capability", Quantity::text, "", 0, 0, "such as 7.0"},
-          {"memory", Quantity::bytes, "", kMiB, kMiB * kMiB, "device memory"},
+          {"memory", Quantity::bytes, "", kMiB, kMiB * kMiB, "device memory, of each GPU"},
+          {"gpus", Quantity::count, "1", 1, kMaxGpus, "alike, each with its own link to the host"},
           {"block_threads", Quantity::count, "1024", 32, 1024, "the most in one block"},
           {"block_shared_size", Quantity::bytes, "48KiB", 0, 8 * kMiB,
            "the most for one block, unless its kernel asks for more"},

@@ -8,20 +8,21 @@ namespace simtlm::gpu {
 
 CopyEngine::CopyEngine(const sc_core::sc_module_name& name, const engine::BlockContext& context)
     : Block(name, context),
-      link_bandwidth_(context.parameters.number("link_bandwidth")),
       memory_bandwidth_(context.parameters.number("memory_bandwidth")),
       latency_(context.parameters.number("latency")),
       warms_l2_(context.parameters.number("warms_l2") != 0),
       memory_(*this, stage(), "memory", {}) {}
 
-Time CopyEngine::book(Machine::Transfer::Kind kind, std::uint64_t bytes) {
+CopyEngine::Booking CopyEngine::book(Machine::Transfer::Kind kind, std::uint64_t bytes,
+                                     Time ready) {
   using Kind = Machine::Transfer::Kind;
   const bool crosses_link = kind == Kind::to_device || kind == Kind::to_host;
   if (kind == Kind::within_device) bytes *= 2;  // read, then written
   const auto bandwidth = double(crosses_link ? link_bandwidth_ : memory_bandwidth_);
   Time& free = free_[crosses_link ? unsigned(kind) : free_.size() - 1];
-  free = std::max(free, now() + latency_) + Time(double(bytes) * double(kSecond) / bandwidth);
-  return free;
+  const Time start = std::max(free, ready + latency_);
+  free = start + Time(double(bytes) * double(kSecond) / bandwidth);
+  return {start, free};
 }
 
 void CopyEngine::warm_l2(std::uint64_t physical, std::uint64_t bytes, std::uint64_t l2_bytes) {
@@ -46,7 +47,6 @@ engine::BlockType copy_engine_type() {
       "Copies over the link to the host, and copies and fills within device memory",
       engine::make_block<CopyEngine>,
       {
-          {"link_bandwidth", Quantity::bandwidth, "12GB/s", kSlowest, kFastest, "each way"},
           {"memory_bandwidth", Quantity::bandwidth, "800GB/s", kSlowest, kFastest,
            "reads and writes together, within the device"},
           {"latency", Quantity::duration, "2us", 0, kSecond, "before the first byte"},

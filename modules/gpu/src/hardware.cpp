@@ -51,6 +51,7 @@ unsigned compute_capability(const engine::Parameters& device) {
 
 void add_device_limits(const Platform& platform, Limits& limits) {
   const engine::Parameters& device = only_block(platform, "device").parameters;
+  limits.gpus = device.number("gpus");
   limits.device_name = device.text("name");
   limits.compute_capability = compute_capability(device);
   limits.memory_bytes = device.number("memory");
@@ -89,6 +90,7 @@ void add_memory_limits(const Platform& platform, Limits& limits) {
   limits.dram_channels = dram.instances;
   limits.dram_bytes_per_second =
       limits.dram_hertz * dram.instances * dram.parameters.number("bus_bytes");
+  limits.link_bytes_per_second = only_block(platform, "host_link").parameters.number("bandwidth");
 }
 
 }  // namespace
@@ -101,6 +103,7 @@ std::shared_ptr<const Hardware> load_hardware(const std::string& source,
       platform::load(source, overrides, hardware->registry);
   only_block(platform, "dispatcher");
   only_block(platform, "copy_engine");
+  only_block(platform, "host_memory");
   add_sm_limits(platform, hardware->limits);
   add_device_limits(platform, hardware->limits);
   add_memory_limits(platform, hardware->limits);

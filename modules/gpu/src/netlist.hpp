@@ -1,4 +1,4 @@
-// A platform's blocks, built and bound, with the engine that runs them.
+// One GPU's blocks, built and bound.
 #pragma once
 
 #include <map>
@@ -12,12 +12,13 @@ namespace simtlm::gpu {
 
 class Netlist : public sc_core::sc_module {
  public:
-  // The hardware must outlive it.
-  Netlist(const sc_core::sc_module_name& name, const Hardware& hardware,
-          const engine::EngineOptions& options);
+  // GPU number `gpu`, in the engine's newest domain. The first builds the host's memory, and the
+  // others are given that as `host`. The references must outlive it.
+  Netlist(const sc_core::sc_module_name& name, const Hardware& hardware, engine::Engine& engine,
+          unsigned gpu, engine::Block* host);
   ~Netlist() override;
 
-  engine::Engine& engine() { return engine_; }
+  engine::Block& host() const { return *host_; }
 
   // The first block of a type that the platform is known to have.
   template <typename T>
@@ -34,9 +35,11 @@ class Netlist : public sc_core::sc_module {
   void build(unsigned number, const std::vector<std::vector<unsigned>>& children);
 
   const Hardware& hardware_;
-  engine::Engine engine_;
+  engine::Engine& engine_;
+  engine::Block* host_;
   std::map<std::string, const engine::Clock*> clocks_;
-  std::vector<std::unique_ptr<engine::Block>> blocks_;  // by instance
+  std::vector<std::unique_ptr<engine::Block>>
+      blocks_;  // by instance; null for a host that is given
 };
 
 }  // namespace simtlm::gpu

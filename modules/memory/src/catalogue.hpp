@@ -8,6 +8,7 @@ namespace simtlm::memory {
 void register_l1_cache(engine::Registry& registry);
 void register_l2_slice(engine::Registry& registry);
 void register_dram(engine::Registry& registry);
+void register_host_memory(engine::Registry& registry);
 
 void register_lru(engine::Registry& registry);
 void register_fifo(engine::Registry& registry);

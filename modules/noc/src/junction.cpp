@@ -1,5 +1,7 @@
-// Joins several requesters of one partition to one port. It takes no time and has no events.
+// Joins several requesters of one partition to one port. It takes no time and has no events. As an
+// `sm_port`, it has a second port for host memory, whose requests so stay out of the network.
 #include <algorithm>
+#include <optional>
 
 #include "catalogue.hpp"
 #include "route.hpp"
@@ -12,31 +14,32 @@ namespace {
 using engine::MemoryPayload;
 using engine::Reply;
 
+constexpr const char* kSmPort = "sm_port";
+
 class Junction final : public engine::Block {
  public:
   Junction(const sc_core::sc_module_name& name, const engine::BlockContext& context)
-      : Block(name, context),
-        route_bits_(route_bits(width_of(context, "in"))),
-        out_(
-            *this, stage(), "out", [this](MemoryPayload& response) { return pass_back(response); },
-            [this] { drain_requests(); }) {
+      : Block(name, context), route_bits_(route_bits(width_of(context, "in"))), out_(*this, "out") {
+    if (context.type.name == kSmPort) host_.emplace(*this, "host");
     for (unsigned input = 0; input < width_of(context, "in"); ++input) {
       in_.push_back(std::make_unique<engine::MemoryTarget>(
           *this, stage(), "in",
           [this, input](MemoryPayload& request) { return pass_on(request, input); },
           [this] { drain_responses(); }));
-      in_.back()->on_debug([this](MemoryPayload& request) { out_.debug(request); });
+      in_.back()->on_debug([this](MemoryPayload& request) { out_.port.debug(request); });
     }
   }
 
   void reset() override {
-    requests_.clear();
+    out_.requests.clear();
+    if (host_) host_->requests.clear();
     responses_.clear();
   }
 
   std::string describe_wait() const override {
-    if (requests_.empty() && responses_.empty()) return {};
-    return std::to_string(requests_.size()) + " requests waiting for room below, " +
+    const unsigned requests = out_.requests.size() + (host_ ? host_->requests.size() : 0);
+    if (requests == 0 && responses_.empty()) return {};
+    return std::to_string(requests) + " requests waiting for room below, " +
            std::to_string(responses_.size()) + " responses for room above";
   }
 
@@ -46,14 +49,26 @@ class Junction final : public engine::Block {
     unsigned input;
   };
 
-  // While the port is full, each input may leave one request, and they go in the order they came.
+  struct Exit {
+    Exit(Junction& owner, const char* name)
+        : port(
+              owner, owner.stage(), name,
+              [&owner](MemoryPayload& response) { return owner.pass_back(response); },
+              [&owner, this] { owner.drain_requests(*this); }) {}
+
+    engine::Ring<Held> requests;
+    engine::MemoryInitiator port;
+  };
+
+  // While a port is full, each input may leave one request, and they go in the order they came.
   Reply pass_on(MemoryPayload& request, unsigned input) {
     request.push_route(input, route_bits_);
-    if (!out_.ready() || !requests_.empty()) {
-      requests_.push({&request, input});
+    Exit& exit = request.get_address() >= engine::kHostAddresses && host_ ? *host_ : out_;
+    if (!exit.port.ready() || !exit.requests.empty()) {
+      exit.requests.push({&request, input});
       return Reply::full;
     }
-    if (!out_.send(request)) return Reply::accepted;
+    if (!exit.port.send(request)) return Reply::accepted;
     request.pop_route(route_bits_);
     return Reply::completed;
   }
@@ -68,11 +83,11 @@ class Junction final : public engine::Block {
     return Reply::accepted;
   }
 
-  void drain_requests() {
-    while (!requests_.empty() && out_.ready()) {
-      const auto [request, input] = requests_.pop();
+  void drain_requests(Exit& exit) {
+    while (!exit.requests.empty() && exit.port.ready()) {
+      const auto [request, input] = exit.requests.pop();
       request->time = std::max(request->time, now());
-      if (out_.send(*request)) pass_back(*request);
+      if (exit.port.send(*request)) pass_back(*request);
       in_[input]->resume();
     }
   }
@@ -83,13 +98,14 @@ class Junction final : public engine::Block {
       response->time = std::max(response->time, now());
       in_[input]->respond(*response);
     }
-    if (responses_.empty()) out_.resume();
+    if (responses_.empty()) out_.port.resume();
+    if (responses_.empty() && host_) host_->port.resume();
   }
 
   unsigned route_bits_;
-  engine::Ring<Held> requests_;
   engine::Ring<Held> responses_;
-  engine::MemoryInitiator out_;
+  Exit out_;
+  std::optional<Exit> host_;
   std::vector<std::unique_ptr<engine::MemoryTarget>> in_;
 };
 
@@ -97,12 +113,19 @@ class Junction final : public engine::Block {
 
 void register_junction(engine::Registry& registry) {
   using Side = engine::PortSpec::Side;
+  const engine::PortSpec in{"in", Side::target, MemoryPayload::kProtocol, true};
+  const engine::PortSpec out{"out", Side::initiator, MemoryPayload::kProtocol};
+  const engine::PortSpec host{"host", Side::initiator, MemoryPayload::kProtocol};
   registry.add({"junction",
                 "joins several requesters to one port, first come, first served",
                 engine::make_block<Junction>,
                 {},
-                {{"in", Side::target, MemoryPayload::kProtocol, true},
-                 {"out", Side::initiator, MemoryPayload::kProtocol}}});
+                {in, out}});
+  registry.add({kSmPort,
+                "a junction with a second port, for requests to host memory",
+                engine::make_block<Junction>,
+                {},
+                {in, out, host}});
 }
 
 }  // namespace simtlm::noc

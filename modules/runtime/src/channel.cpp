@@ -110,8 +110,9 @@ void setup_fields(Archive& archive, Record& setup) {
 
 template <typename Archive, typename Record>
 void result_fields(Archive& archive, Record& result) {
-  auto& [number, name, grid, block, registers, shared, timed, cycles, duration, counters] = result;
-  archive(number, name, grid, block, registers, shared, timed, cycles, duration, counters);
+  auto& [number, gpu, name, grid, block, registers, shared, timed, cycles, duration, counters] =
+      result;
+  archive(number, gpu, name, grid, block, registers, shared, timed, cycles, duration, counters);
 }
 
 }  // namespace

@@ -110,8 +110,10 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
       allocation = warp.grid->launch->memory().find(touched);
     }
     const auto offset = std::int64_t(line.line - allocation->address);
-    MemoryPayload& request = cache.make(kRequestKinds[unsigned(global.kind)],
-                                        allocation->physical + offset, line.sectors, warp.launch);
+    const std::uint64_t space = allocation->in_host_memory ? engine::kHostAddresses : 0;
+    MemoryPayload& request =
+        cache.make(kRequestKinds[unsigned(global.kind)], space + allocation->physical + offset,
+                   line.sectors, warp.launch);
     request.home = allocation->host + offset;
     request.tag = line.lanes;
     if (global.caching == isa::GlobalAccess::Caching::home_only) {

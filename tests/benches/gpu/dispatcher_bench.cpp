@@ -113,17 +113,17 @@ TEST(CopyEngineBench, QueuesEachDirectionApartAndWarmsTheTail) {
   using Kind = Machine::Transfer::Kind;
   testing::Bench bench;
   register_blocks(bench.registry);
-  auto& copies = dynamic_cast<CopyEngine&>(bench.add(
-      "copy_engine",
-      {{"link_bandwidth", "10GB/s"}, {"memory_bandwidth", "100GB/s"}, {"latency", "1us"}}));
+  auto& copies = dynamic_cast<CopyEngine&>(
+      bench.add("copy_engine", {{"memory_bandwidth", "100GB/s"}, {"latency", "1us"}}));
+  copies.attach_link(10'000'000'000);
   DebugSink& l2 = bench.add_probe<DebugSink>();
   copies.port("memory").bind(l2.port("in"));
   bench.run();
-  EXPECT_EQ(copies.book(Kind::to_device, 100'000), 11 * kMicrosecond);
-  EXPECT_EQ(copies.book(Kind::to_device, 100'000), 21 * kMicrosecond);
-  EXPECT_EQ(copies.book(Kind::to_host, 100'000), 11 * kMicrosecond);
-  EXPECT_EQ(copies.book(Kind::within_device, 100'000), 3 * kMicrosecond);
-  EXPECT_EQ(copies.book(Kind::fill, 100'000), 4 * kMicrosecond);
+  EXPECT_EQ(copies.book(Kind::to_device, 100'000, 0).end, 11 * kMicrosecond);
+  EXPECT_EQ(copies.book(Kind::to_device, 100'000, 0).end, 21 * kMicrosecond);
+  EXPECT_EQ(copies.book(Kind::to_host, 100'000, 0).end, 11 * kMicrosecond);
+  EXPECT_EQ(copies.book(Kind::within_device, 100'000, 0).end, 3 * kMicrosecond);
+  EXPECT_EQ(copies.book(Kind::fill, 100'000, 0).end, 4 * kMicrosecond);
   copies.warm_l2(1024, 1000, 256);
   EXPECT_THAT(l2.lines, ElementsAre(1664, 1792, 1920));
 }

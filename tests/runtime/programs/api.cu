@@ -209,6 +209,12 @@ const struct {
     SCENARIO(spoilt_capture),
     SCENARIO(bad_ptx),
     SCENARIO(finish_one_kernel),
+    SCENARIO(separate_devices),
+    SCENARIO(shared_host_memory),
+    SCENARIO(peer_copies),
+    SCENARIO(overlap),
+    SCENARIO(fault_on_one_device),
+    SCENARIO(contexts_of_devices),
 };
 
 }  // namespace

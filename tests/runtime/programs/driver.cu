@@ -67,3 +67,34 @@ void bad_ptx() {
     CHECK(DRIVER(cuLaunchKernel)(unknown, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr) != 0);
   }
 }
+
+// For a platform with two GPUs.
+void contexts_of_devices() {
+  int count = 0, value = 7;
+  OK(DRIVER(cuInit)(0));
+  OK(DRIVER(cuDeviceGetCount)(&count));
+  CHECK(count == 2);
+  CUcontext contexts[2], context = nullptr;
+  CUdeviceptr words[2];
+  for (const CUdevice device : {0, 1}) {
+    OK(DRIVER(cuDevicePrimaryCtxRetain)(&contexts[device], device));
+    OK(DRIVER(cuCtxPushCurrent)(contexts[device]));
+    OK(cudaGetDevice(&count));
+    CHECK(count == device);
+    OK(DRIVER(cuMemAlloc)(&words[device], sizeof value));
+    OK(DRIVER(cuPointerGetAttribute)(&count, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, words[device]));
+    CHECK(count == device);
+  }
+  OK(DRIVER(cuMemcpyHtoD)(words[1], &value, sizeof value));
+  OK(DRIVER(cuCtxPopCurrent)(&context));
+  OK(cudaGetDevice(&count));
+  CHECK(context == contexts[1] && count == 0);
+  OK(DRIVER(cuMemcpyPeer)(words[0], contexts[0], words[1], contexts[1], sizeof value));
+  CHECK(value_of(reinterpret_cast<int*>(words[0])) == 7);
+
+  OK(cudaSetDevice(1));
+  OK(DRIVER(cuCtxGetCurrent)(&context));
+  OK(DRIVER(cuCtxGetDevice)(&count));
+  CHECK(context == contexts[1] && count == 1);
+  CHECK(DRIVER(cuCtxEnablePeerAccess)(contexts[0], 0) == CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
+}

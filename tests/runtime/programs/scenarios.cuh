@@ -30,3 +30,10 @@ void bad_ptx();
 void captured_graph();
 void explicit_graph();
 void spoilt_capture();
+
+void separate_devices();
+void shared_host_memory();
+void peer_copies();
+void overlap();
+void fault_on_one_device();
+void contexts_of_devices();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/context.hpp"
+#include "core/process.hpp"
 
 namespace simtlm::cuda {
 namespace {
@@ -81,7 +81,13 @@ isa::TexelFormat format_of(const cudaChannelFormatDesc& channels) {
   return format;
 }
 
-Array& array_at(Context& context, const void* handle) { return context.images.arrays.at(handle); }
+// A copy may name an array of any device.
+Array& array_at(Context& context, const void* handle) {
+  for (unsigned gpu = 0; gpu < context.device.limits().gpus; ++gpu) {
+    if (Array* array = context_of(gpu).images.arrays.find(handle)) return *array;
+  }
+  fail(cudaErrorInvalidResourceHandle);
+}
 
 Array& create_array(Context& context, const ArrayShape& shape) {
   check_shape(shape, false);
@@ -106,8 +112,9 @@ Array& level_of(Context& context, const void* mipmapped_array, unsigned level) {
 void destroy_array(Context& context, const void* handle) {
   const Array& array = array_at(context, handle);
   require(!array.is_level);
+  Context& owner = context_of(given(context.device.memory().find(array.image.address)).gpu);
   free_device(context, array.image.address);
-  context.images.arrays.remove(handle);
+  owner.images.arrays.remove(handle);
 }
 
 void destroy_mipmapped_array(Context& context, const void* handle) {

@@ -77,8 +77,9 @@ Library& Code::load_image(device::Device& device, const void* image, const std::
   if (starts_with(image, "\177ELF")) fail_without_ptx(name);
   const bool is_fatbin = starts_with(image, kContainerMagic) || starts_with(image, kWrapperMagic);
   Library library;
-  library.module = is_fatbin ? &load_fatbin(device, image, name)
-                             : &device.load(ptx::parse(static_cast<const char*>(image), name));
+  library.modules[device.gpu()] = {
+      &device, is_fatbin ? &load_fatbin(device, image, name)
+                         : &device.load(ptx::parse(static_cast<const char*>(image), name))};
   return libraries_.add(std::move(library));
 }
 
@@ -92,8 +93,10 @@ Library& Code::load_file(device::Device& device, const std::string& path) {
   return load_image(device, image.c_str(), path);
 }
 
-void Code::remove(Library& library, device::Device* device) {
-  if (library.module != nullptr) device->unload(*library.module);
+void Code::remove(Library& library) {
+  // Its managed variables belong to one of its modules, and may be in use by all.
+  if (library.modules.size() > 1) library.modules.begin()->second.device->synchronize_all();
+  for (const auto& [gpu, loaded] : library.modules) loaded.device->unload(*loaded.module);
   const auto is_its_function = [&](const Function* entry) { return entry->library == &library; };
   erase_where(functions_, is_its_function);
   erase_where(by_kernel_, is_its_function);
@@ -103,8 +106,9 @@ void Code::remove(Library& library, device::Device* device) {
 
 void Code::unload_registered(device::Device& device) {
   libraries_.for_each([&](Library& library) {
-    if (library.fatbin == nullptr || library.module == nullptr || !library.managed.empty()) return;
-    device.unload(*std::exchange(library.module, nullptr));
+    if (library.fatbin == nullptr || !library.managed.empty()) return;
+    if (const auto entry = library.modules.extract(device.gpu()))
+      device.unload(*entry.mapped().module);
   });
 }
 
@@ -142,23 +146,28 @@ const lower::DeviceVariable& Code::variable_named(device::Device& device, const 
 }
 
 device::Module& Code::module(device::Device& device, Library& library) {
-  if (library.module != nullptr) return *library.module;
+  const auto found = library.modules.find(device.gpu());
+  if (found != library.modules.end()) return *found->second.module;
   if (library.error) std::rethrow_exception(library.error);
+  device::Module* loaded = nullptr;
   try {
-    library.module = &load_fatbin(device, library.fatbin, file_holding(library.fatbin));
+    loaded = !library.modules.empty()
+                 ? &device.load_again(*library.modules.begin()->second.module)
+                 : &load_fatbin(device, library.fatbin, file_holding(library.fatbin));
   } catch (const device::Refusal&) {
     throw;  // there may be room next time
   } catch (const InputError&) {
     library.error = std::current_exception();
     throw;
   }
+  library.modules[device.gpu()] = {&device, loaded};
   for (const Library::ManagedVariable& managed : library.managed) {
-    const lower::DeviceVariable* variable = library.module->variable(managed.name);
+    const lower::DeviceVariable* variable = loaded->variable(managed.name);
     if (variable == nullptr) continue;
     *managed.host_pointer = pointer_to(variable->address);
     add_variable(library, managed.name, *managed.host_pointer);
   }
-  return *library.module;
+  return *loaded;
 }
 
 device::Kernel& Code::kernel(device::Device& device, const void* key) {

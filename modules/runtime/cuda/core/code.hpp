@@ -27,12 +27,16 @@ struct Library {
     std::string name;
     void** host_pointer;
   };
+  struct Loaded {
+    device::Device* device;
+    device::Module* module;
+  };
 
   const void* fatbin = nullptr;  // registered by the program; null if it came from `load_image`
   std::map<std::string, Function> functions;
   std::vector<ManagedVariable> managed;
-  device::Module* module = nullptr;
-  std::exception_ptr error;  // why it could not be loaded
+  std::map<unsigned, Loaded> modules;  // by GPU
+  std::exception_ptr error;            // why it could not be loaded
 };
 
 class Code {
@@ -42,8 +46,7 @@ class Code {
   Library& load_image(device::Device& device, const void* image, const std::string& name);
   Library& load_file(device::Device& device, const std::string& path);
   Library& library(const void* handle) const { return libraries_.at(handle); }
-  // The device may be null if it was never made.
-  void remove(Library& library, device::Device* device);
+  void remove(Library& library);
   // Makes variables start afresh, except those of libraries with managed ones, whose addresses the
   // program holds.
   void unload_registered(device::Device& device);

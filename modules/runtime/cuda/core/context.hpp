@@ -1,4 +1,4 @@
-// All that the two APIs keep for the device, and what they both do with it.
+// All that the two APIs keep for each device, and what they both do with it.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,7 @@ namespace simtlm::cuda {
 
 // Allocations are never held back for reuse, so a pool only remembers its settings.
 struct MemoryPool {
+  unsigned gpu = 0;
   std::map<int, std::uint64_t> attributes;
 };
 
@@ -36,18 +37,34 @@ struct Preferences {
                                     {cudaLimitPersistingL2CacheSize, 0}};
 };
 
+// What a program may name whichever device is current.
+struct Objects {
+  Handles<Graph> graphs;
+  Handles<Executable> executables;
+  Handles<Stream> streams;
+  Handles<Event> events;
+  Handles<MemoryPool> pools;
+  std::set<std::uint64_t> being_freed;  // in stream order
+  std::uint64_t last_id = 0;            // of a stream or a capture
+
+  // For a reset of the device, before its memory and modules go.
+  void forget(device::Device& device);
+};
+
 struct Context {
-  Context(device::Device& device, Code& code) : device(device), code(code) {}
+  Context(device::Device& device, Code& code, Objects& objects)
+      : device(device), code(code), objects(objects) {}
 
   device::Device& device;
   Code& code;
-  Handles<Graph> graphs;
-  Handles<Executable> executables;
-  Streams streams{device, graphs};
-  Handles<MemoryPool> pools;
-  MemoryPool* default_pool = &pools.add({});
+  Objects& objects;
+  Handles<Graph>& graphs = objects.graphs;
+  Handles<Executable>& executables = objects.executables;
+  Streams streams{device, objects};
+  Handles<MemoryPool>& pools = objects.pools;
+  MemoryPool* default_pool = &pools.add({device.gpu(), {}});
   MemoryPool* current_pool = default_pool;
-  std::set<std::uint64_t> being_freed;   // in stream order
+  std::set<std::uint64_t>& being_freed = objects.being_freed;
   std::list<device::Ticket> host_calls;  // at least those that have not run
   bool has_mapped_memory = false;
   Preferences preferences;
@@ -79,6 +96,8 @@ struct When {
   bool synchronous;
 };
 void copy(Context& context, device::Copy copy, When when);
+void copy_between_peers(Context& context, const device::Copy& copy, int to_device, int from_device,
+                        When when);
 void fill(Context& context, const device::Fill& fill, When when);
 
 // Kernels. `function` is a stub or a handle.
@@ -103,10 +122,9 @@ void destroy_graph(Context& context, cudaGraph_t graph);
 cudaGraphExec_t instantiate(Context& context, cudaGraph_t graph, std::uint64_t flags);
 void launch_graph(Context& context, cudaGraphExec_t executable, cudaStream_t stream);
 
-// The device. Attributes and limits have the same numbers in both APIs.
-void check_ordinal(int device);
-int device_attribute(const gpu::Limits& limits, int attribute);
-cudaDeviceProp device_properties(const gpu::Limits& limits);
+// Devices. Attributes and limits have the same numbers in both APIs.
+int device_attribute(const gpu::Limits& limits, int attribute, int device);
+cudaDeviceProp device_properties(const gpu::Limits& limits, int device);
 std::size_t get_limit(Context& context, int limit);
 void set_limit(Context& context, int limit, std::size_t value);
 

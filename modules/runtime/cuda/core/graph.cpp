@@ -93,6 +93,14 @@ std::vector<Node*> Graph::dependents_of(const Node& node) {
   return dependents;
 }
 
+bool Graph::launches_on(unsigned gpu) const {
+  return std::any_of(nodes_.begin(), nodes_.end(), [gpu](const Node& node) {
+    const auto* launch = std::get_if<device::Launch>(&node.work);
+    return launch != nullptr ? launch->kernel->gpu == gpu
+                             : node.child && node.child->launches_on(gpu);
+  });
+}
+
 Graph Graph::clone() const {
   Graph copy;
   std::map<const Node*, Node*> clones;

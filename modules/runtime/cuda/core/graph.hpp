@@ -55,6 +55,7 @@ class Graph {
   void remove(const Node& node);
   std::vector<Node*> dependents_of(const Node& node);
 
+  bool launches_on(unsigned gpu) const;
   Graph clone() const;
   // Each node after those that it depends on. Fails if there is a cycle.
   std::vector<const Node*> in_order() const;

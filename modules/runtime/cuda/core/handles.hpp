@@ -36,6 +36,13 @@ class Handles {
     require(objects_.erase(handle) != 0, otherwise);
   }
 
+  template <typename Predicate>
+  void remove_if(Predicate matches) {
+    for (auto entry = objects_.begin(); entry != objects_.end();) {
+      entry = matches(*entry->second) ? objects_.erase(entry) : std::next(entry);
+    }
+  }
+
   // In no fixed order.
   template <typename Visitor>
   void for_each(Visitor visit) const {

@@ -36,8 +36,8 @@ isa::Texture over_memory(Context& context, const cudaResourceDesc& resource) {
     require(resource.resType == cudaResourceTypePitch2D);
     const auto& [pointer, channels, width, height, pitch] = resource.res.pitch2D;
     texture.format = format_of(channels);
-    const int alignment =
-        device_attribute(context.device.limits(), cudaDevAttrTexturePitchAlignment);
+    const int alignment = device_attribute(context.device.limits(),
+                                           cudaDevAttrTexturePitchAlignment, context.device.gpu());
     require(is_within(width, cudaDevAttrMaxTexture2DLinearWidth) &&
             is_within(height, cudaDevAttrMaxTexture2DLinearHeight) &&
             is_within(pitch, cudaDevAttrMaxTexture2DLinearPitch) && pitch % alignment == 0 &&

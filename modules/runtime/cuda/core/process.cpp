@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 
@@ -64,6 +66,7 @@ cudaError_t status_of(isa::Fault::Kind fault) {
 // In an API call, or on the simulation's thread. Another call from there, by a callback or a
 // signal handler, would wait for a lock that is never released.
 thread_local bool inside = false;
+thread_local int current = 0;  // device
 
 Reporter& reporter() {
   static auto* const instance = new Reporter;
@@ -91,39 +94,66 @@ class Process {
   }
 
   Code& code() { return code_; }
-  device::Device* device() { return device_.get(); }
-  cudaError_t sticky() const { return sticky_; }
+  cudaError_t sticky() const { return sticky_[current]; }
 
-  Context& context() {
-    if (!device_) start();
-    if (!context_) context_ = std::make_unique<Context>(*device_, code_);
-    return *context_;
+  const gpu::Limits& limits() {
+    if (gpus_.empty()) start();
+    return gpus_.front().device->limits();
   }
 
-  void reset() {
-    if (!device_) return;
-    device_->synchronize();
-    note_failure();
-    device_->reset();
-    context_.reset();
-    code_.unload_registered(*device_);
-    sticky_ = cudaSuccess;
+  void check_ordinal(int ordinal) {
+    require(ordinal >= 0 && unsigned(ordinal) < limits().gpus, cudaErrorInvalidDevice);
+  }
+
+  Context& context(int ordinal) {
+    check_ordinal(ordinal);
+    Gpu& gpu = gpus_[ordinal];
+    if (!gpu.context) gpu.context = std::make_unique<Context>(*gpu.device, code_, objects_);
+    return *gpu.context;
+  }
+
+  void reset(int ordinal) {
+    if (gpus_.empty() && ordinal == 0) return;
+    check_ordinal(ordinal);
+    device::Device& device = *gpus_[ordinal].device;
+    device.synchronize();
+    note_failures();
+    gpus_[ordinal].context.reset();
+    objects_.forget(device);
+    if (gpus_.size() == 1) objects_ = {};
+    device.reset();
+    code_.unload_registered(device);
+    sticky_[ordinal] = cudaSuccess;
   }
 
  private:
+  struct Gpu {
+    std::unique_ptr<device::Device> device;
+    std::unique_ptr<Context> context;  // from its first use to its reset
+  };
+
   void start() {
     const auto execute = [this](const std::function<void()>& job) { simulate(job); };
     try {
       const gpu::RunOptions& options = reporter().options();
-      device_ = std::make_unique<device::Device>(
-          gpu::load_hardware(options.platform, options.overrides), options, reporter(), execute);
+      gpus_.push_back(
+          {std::make_unique<device::Device>(gpu::load_hardware(options.platform, options.overrides),
+                                            options, reporter(), execute),
+           nullptr});
     } catch (const InputError& error) {
       give_up(error);
     }
+    const device::Device& first = *gpus_.front().device;
+    while (gpus_.size() < first.limits().gpus) {
+      gpus_.push_back({std::make_unique<device::Device>(first, gpus_.size()), nullptr});
+    }
     thread_ = std::make_unique<SimulationThread>([this] { on_idle_second(); });
     pthread_atfork(nullptr, nullptr, [] { instance().forked_ = true; });
-    run_at_exit(
-        [](void*) { instance().enter([](Process& process) { process.device_->synchronize(); }); });
+    run_at_exit([](void*) {
+      instance().enter([](Process& process) {
+        for (const Gpu& gpu : process.gpus_) gpu.device->synchronize();
+      });
+    });
   }
 
   void simulate(const std::function<void()>& job) {
@@ -161,33 +191,41 @@ class Process {
     } catch (const std::exception& error) {
       give_up(error);
     }
-    return note_failure() ? sticky() : status;
+    const cudaError_t before = sticky();
+    note_failures();
+    return sticky() != before ? sticky() : status;
   }
 
-  // Whether the device has failed since the last look.
-  bool note_failure() {
-    if (!device_ || sticky_ != cudaSuccess) return false;
-    const auto& failure = device_->failure();
-    if (!failure) return false;
-    if (failure->reason != gpu::Machine::Stop::Reason::fault) end_program(kStoppedStatus);
-    sticky_ = status_of(failure->fault);
-    return true;
+  void note_failures() {
+    for (const Gpu& gpu : gpus_) {
+      const auto& failure = gpu.device->failure();
+      if (!failure) continue;
+      if (failure->reason != gpu::Machine::Stop::Reason::fault) end_program(kStoppedStatus);
+      sticky_[gpu.device->gpu()] = status_of(failure->fault);
+    }
   }
 
-  // The device runs only while the host waits in a CUDA call, so any other wait would never end.
+  // Devices run only while the host waits in a CUDA call, so any other wait would never end.
   void on_idle_second() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock || !context_ || device_->idle()) return;
+    const auto is_idle = [](const Gpu& gpu) { return gpu.device->idle(); };
+    if (!lock || std::all_of(gpus_.begin(), gpus_.end(), is_idle)) return;
     ++idle_seconds_;
-    for (const device::Ticket& call : context_->host_calls) {
+    for (const Gpu& gpu : gpus_) {
+      if (gpu.context) help_waiting_host(*gpu.context);
+    }
+  }
+
+  void help_waiting_host(Context& context) {
+    for (const device::Ticket& call : context.host_calls) {
       if (idle_seconds_ < kSecondsBeforeHostCalls || device::finish_time(call)) continue;
       report(Problem::warning,
              "the program seems to wait for a host function without calling CUDA, so the device "
              "runs on; how work overlaps may now depend on the host's speed");
-      device_->wait(call);
-      note_failure();
+      context.device.wait(call);
+      note_failures();
     }
-    if (idle_seconds_ == kSecondsBeforeWarning && context_->has_mapped_memory) {
+    if (idle_seconds_ == kSecondsBeforeWarning && context.has_mapped_memory) {
       report(Problem::warning,
              "the device runs only during CUDA calls; if the program is watching mapped or "
              "managed memory, it must call cudaStreamQuery as it does so");
@@ -197,9 +235,9 @@ class Process {
   std::mutex mutex_;
   Code code_;
   std::unique_ptr<SimulationThread> thread_;
-  std::unique_ptr<device::Device> device_;
-  std::unique_ptr<Context> context_;
-  std::atomic<cudaError_t> sticky_ = cudaSuccess;
+  std::vector<Gpu> gpus_;  // empty until the first call that needs them
+  Objects objects_;
+  std::array<std::atomic<cudaError_t>, gpu::kMaxGpus> sticky_{};  // read without the lock
   unsigned idle_seconds_ = 0;
   bool forked_ = false;  // this is a child, which has no simulation thread
 };
@@ -209,13 +247,12 @@ class Process {
 cudaError_t with_context(Body<Context> body) {
   return Process::instance().enter([&](Process& process) {
     require(process.sticky() == cudaSuccess, process.sticky());
-    body(process.context());
+    body(process.context(current));
   });
 }
 
 cudaError_t with_limits(Body<const gpu::Limits> body) {
-  return Process::instance().enter(
-      [&](Process& process) { body(process.context().device.limits()); });
+  return Process::instance().enter([&](Process& process) { body(process.limits()); });
 }
 
 cudaError_t with_code(Body<Code> body) {
@@ -223,16 +260,28 @@ cudaError_t with_code(Body<Code> body) {
 }
 
 void unregister_library(const void* handle) {
-  Process::instance().enter([&](Process& process) {
-    process.code().remove(process.code().library(handle), process.device());
-  });
+  Process::instance().enter(
+      [&](Process& process) { process.code().remove(process.code().library(handle)); });
 }
 
-cudaError_t reset_device() {
-  return Process::instance().enter([](Process& process) { process.reset(); });
+cudaError_t reset_device(int ordinal) {
+  return Process::instance().enter([&](Process& process) { process.reset(ordinal); });
 }
 
 cudaError_t sticky_status() { return Process::instance().sticky(); }
+
+int current_device() { return current; }
+void check_ordinal(int ordinal) { Process::instance().check_ordinal(ordinal); }
+Context& context_of(int ordinal) { return Process::instance().context(ordinal); }
+
+void set_current_device(int ordinal) {
+  check_ordinal(ordinal);
+  current = ordinal;
+}
+
+void require_sound(const device::Device& device) {
+  if (const auto& failure = device.failure()) fail(status_of(failure->fault));
+}
 
 void report(Problem kind, const std::string& message) { reporter().problem(kind, message); }
 

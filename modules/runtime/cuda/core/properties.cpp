@@ -21,7 +21,7 @@ unsigned lanes_of(const gpu::Limits& limits, isa::Unit unit) {
 }
 
 // Every attribute that is not listed is 0: a feature that is absent.
-std::vector<Property> properties_of(const gpu::Limits& limits) {
+std::vector<Property> properties_of(const gpu::Limits& limits, int ordinal) {
   using P = cudaDeviceProp;
   // Programs work out the bandwidth from two transfers in each cycle of the memory clock.
   const std::uint64_t bus_bits =
@@ -56,7 +56,7 @@ std::vector<Property> properties_of(const gpu::Limits& limits) {
     {cudaDevAttrGlobalMemoryBusWidth, bus_bits, &P::memoryBusWidth},
     {cudaDevAttrL2CacheSize, limits.l2_bytes, &P::l2CacheSize},
     {cudaDevAttrSingleToDoublePrecisionPerfRatio, lanes_of(limits, isa::Unit::fp32) / std::max(1U, lanes_of(limits, isa::Unit::fp64))},
-    {cudaDevAttrPciBusId, 1, &P::pciBusID},
+    {cudaDevAttrPciBusId, 1U + ordinal, &P::pciBusID},
     {cudaDevAttrGpuOverlap, 1},
     {cudaDevAttrAsyncEngineCount, 2, &P::asyncEngineCount},
     {cudaDevAttrConcurrentKernels, 1, &P::concurrentKernels},
@@ -77,33 +77,33 @@ std::vector<Property> properties_of(const gpu::Limits& limits) {
 
 }  // namespace
 
-void check_ordinal(int device) { require(device == 0, cudaErrorInvalidDevice); }
-
-int device_attribute(const gpu::Limits& limits, int attribute) {
+int device_attribute(const gpu::Limits& limits, int attribute, int device) {
   require(attribute > 0 && attribute < cudaDevAttrMax);
-  for (const Property& property : properties_of(limits)) {
+  for (const Property& property : properties_of(limits, device)) {
     if (property.attribute == attribute) return std::min<std::uint64_t>(property.value, INT_MAX);
   }
   return image_limit(attribute);
 }
 
-cudaDeviceProp device_properties(const gpu::Limits& limits) {
+cudaDeviceProp device_properties(const gpu::Limits& limits, int device) {
   cudaDeviceProp properties{};
-  for (const Property& property : properties_of(limits)) {
+  for (const Property& property : properties_of(limits, device)) {
     if (property.field != nullptr) properties.*property.field = property.value;
     if (property.size_field != nullptr) properties.*property.size_field = property.value;
   }
   limits.device_name.copy(properties.name, sizeof properties.name - 1);
   limits.device_name.copy(properties.uuid.bytes, sizeof properties.uuid.bytes);
+  properties.uuid.bytes[sizeof properties.uuid.bytes - 1] = static_cast<char>(device);
   set_image_limits(properties);
   properties.totalGlobalMem = limits.memory_bytes;
   for (int axis = 0; axis < 3; ++axis) {
-    properties.maxThreadsDim[axis] = device_attribute(limits, cudaDevAttrMaxBlockDimX + axis);
-    properties.maxGridSize[axis] = device_attribute(limits, cudaDevAttrMaxGridDimX + axis);
+    properties.maxThreadsDim[axis] =
+        device_attribute(limits, cudaDevAttrMaxBlockDimX + axis, device);
+    properties.maxGridSize[axis] = device_attribute(limits, cudaDevAttrMaxGridDimX + axis, device);
   }
 #if CUDART_VERSION < 13000
-  properties.clockRate = device_attribute(limits, cudaDevAttrClockRate);
-  properties.memoryClockRate = device_attribute(limits, cudaDevAttrMemoryClockRate);
+  properties.clockRate = device_attribute(limits, cudaDevAttrClockRate, device);
+  properties.memoryClockRate = device_attribute(limits, cudaDevAttrMemoryClockRate, device);
   properties.deviceOverlap = 1;
 #endif
   return properties;

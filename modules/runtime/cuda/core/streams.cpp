@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/process.hpp"
+
 namespace simtlm::cuda {
 namespace {
 
@@ -18,16 +20,33 @@ bool joins_all(Graph& graph, const std::vector<Node*>& frontier) {
   return joined.size() == graph.nodes().size();
 }
 
+void wait_for(device::Device& device, const device::Ticket& ticket) {
+  device.wait(ticket);
+  require_sound(device);
+}
+
+void require_finished(device::Device& device, const device::Ticket& ticket) {
+  const bool finished = device.poll(ticket);
+  require_sound(device);
+  require(finished, cudaErrorNotReady);
+}
+
 }  // namespace
 
-Streams::Streams(device::Device& device, Handles<Graph>& graphs)
-    : device_(device), graphs_(graphs) {
+Streams::Streams(device::Device& device, Objects& objects)
+    : device_(device),
+      graphs_(objects.graphs),
+      streams_(objects.streams),
+      events_(objects.events),
+      last_id_(objects.last_id) {
+  legacy_.device = &device;
   legacy_.queue = &device.default_stream();
 }
 
 cudaStream_t Streams::create(unsigned flags, int priority) {
   require((flags & ~cudaStreamNonBlocking) == 0);
   Stream stream;
+  stream.device = &device_;
   stream.queue =
       &device_.create_stream(flags == 0, std::clamp(priority, kGreatestPriority, kLeastPriority));
   stream.id = ++last_id_;
@@ -35,7 +54,8 @@ cudaStream_t Streams::create(unsigned flags, int priority) {
 }
 
 void Streams::destroy(cudaStream_t handle) {
-  device_.destroy_stream(*streams_.at(handle).queue);
+  const Stream& stream = streams_.at(handle);
+  stream.device->destroy_stream(*stream.queue);
   streams_.remove(handle);
 }
 
@@ -49,6 +69,7 @@ Stream& Streams::at(cudaStream_t handle) {
 
 void Streams::refuse_during_capture(bool only_blocking, cudaError_t status) {
   streams_.for_each([&](const Stream& stream) {
+    if (stream.device != &device_) return;
     if (stream.capture && (stream.queue->blocking || !only_blocking))
       spoil(*stream.capture, status);
   });
@@ -56,6 +77,7 @@ void Streams::refuse_during_capture(bool only_blocking, cudaError_t status) {
 
 Stream& Streams::for_work(cudaStream_t handle) {
   Stream& stream = at(handle);
+  require_sound(*stream.device);
   if (&stream == &legacy_) refuse_during_capture(true, cudaErrorStreamCaptureImplicit);
   require(!stream.capture || !stream.capture->spoilt, cudaErrorStreamCaptureInvalidated);
   return stream;
@@ -73,28 +95,34 @@ void Streams::capture(Stream& stream, Node node) {
 
 void Streams::enqueue(cudaStream_t handle, device::Work work) {
   Stream& stream = for_work(handle);
+  const auto* launch = std::get_if<device::Launch>(&work);
+  require(launch == nullptr || launch->kernel->gpu == stream.device->gpu(),
+          cudaErrorInvalidResourceHandle);
   if (stream.capture) {
     device_.validate(work);
     capture(stream, node_of(std::move(work)));
   } else {
-    device_.submit(work, *stream.queue);
+    stream.device->submit(work, *stream.queue);
   }
 }
 
 device::Ticket Streams::launch(cudaStream_t handle, const Graph& graph,
                                const device::Ticket& after) {
-  device::Stream& queue = *uncaptured(handle).queue;
-  const device::Ticket start = device_.submit(device::Marker{}, queue, {after});
-  queue.last = graph.submit(device_, *this, queue.priority, start);
+  const Stream& stream = uncaptured(handle);
+  device::Stream& queue = *stream.queue;
+  const device::Ticket start = stream.device->submit(device::Marker{}, queue, {after});
+  queue.last = graph.submit(*stream.device, *this, queue.priority, start);
   return queue.last;
 }
 
 void Streams::synchronize(cudaStream_t handle) {
-  device_.wait(device_.mark(*uncaptured(handle).queue));
+  const Stream& stream = uncaptured(handle);
+  wait_for(*stream.device, stream.device->mark(*stream.queue));
 }
 
 void Streams::query(cudaStream_t handle) {
-  require(device_.poll(device_.mark(*uncaptured(handle).queue)), cudaErrorNotReady);
+  const Stream& stream = uncaptured(handle);
+  require_finished(*stream.device, stream.device->mark(*stream.queue));
 }
 
 void Streams::synchronize_device() {
@@ -105,6 +133,7 @@ void Streams::synchronize_device() {
 cudaEvent_t Streams::create_event(unsigned flags) {
   require((flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)) == 0);
   Event event;
+  event.device = &device_;
   event.flags = flags;
   return handle_of<cudaEvent_t>(events_.add(event));
 }
@@ -112,8 +141,9 @@ cudaEvent_t Streams::create_event(unsigned flags) {
 void Streams::record(cudaEvent_t event_handle, cudaStream_t handle, bool external) {
   Event& recorded = event(event_handle);
   Stream& stream = for_work(handle);
+  require(stream.capture || recorded.device == stream.device, cudaErrorInvalidResourceHandle);
   if (!stream.capture) {
-    recorded.set(device_.submit(device::Marker{}, *stream.queue));
+    recorded.set(stream.device->submit(device::Marker{}, *stream.queue));
   } else if (external) {
     capture(stream, node_of(cudaGraphNodeTypeEventRecord, event_handle));
   } else {
@@ -137,7 +167,7 @@ void Streams::wait(cudaStream_t handle, cudaEvent_t event_handle, bool external)
       if (std::count(frontier.begin(), frontier.end(), node) == 0) frontier.push_back(node);
     }
   } else if (!stream.capture) {
-    device_.submit(device::Marker{}, *stream.queue, {awaited.ticket});
+    stream.device->submit(device::Marker{}, *stream.queue, {awaited.ticket});
   } else if (awaited.ticket) {
     spoil(*stream.capture, cudaErrorStreamCaptureIsolation);
   }
@@ -149,13 +179,16 @@ const device::Ticket& Streams::uncaptured_ticket(cudaEvent_t handle) const {
   return asked.ticket;
 }
 
-void Streams::synchronize_event(cudaEvent_t handle) { device_.wait(uncaptured_ticket(handle)); }
+void Streams::synchronize_event(cudaEvent_t handle) {
+  wait_for(*event(handle).device, uncaptured_ticket(handle));
+}
 
 void Streams::query_event(cudaEvent_t handle) {
-  require(device_.poll(uncaptured_ticket(handle)), cudaErrorNotReady);
+  require_finished(*event(handle).device, uncaptured_ticket(handle));
 }
 
 float Streams::milliseconds_between(cudaEvent_t start, cudaEvent_t end) {
+  require(event(start).device == event(end).device, cudaErrorInvalidResourceHandle);
   const auto time_of = [this](cudaEvent_t handle) {
     const device::Ticket& ticket = uncaptured_ticket(handle);
     require(ticket && (event(handle).flags & cudaEventDisableTiming) == 0,

@@ -14,6 +14,8 @@
 
 namespace simtlm::cuda {
 
+struct Objects;
+
 struct Capture {
   std::uint64_t id = 0;
   Graph* graph = nullptr;
@@ -22,6 +24,7 @@ struct Capture {
 };
 
 struct Stream {
+  device::Device* device = nullptr;
   device::Stream* queue = nullptr;
   std::uint64_t id = 0;
   std::shared_ptr<Capture> capture;
@@ -31,6 +34,7 @@ struct Stream {
 };
 
 struct Event {
+  device::Device* device = nullptr;
   unsigned flags = 0;
   device::Ticket ticket;  // null until it is recorded
   std::weak_ptr<Capture> capture;
@@ -42,13 +46,14 @@ struct Event {
   }
 };
 
-// A null stream is the legacy default stream.
+// As one device sees them. A null stream is its legacy default stream, and other handles may be
+// any device's.
 class Streams {
  public:
   static constexpr int kLeastPriority = 0;
   static constexpr int kGreatestPriority = -5;
 
-  Streams(device::Device& device, Handles<Graph>& graphs);
+  Streams(device::Device& device, Objects& objects);
 
   cudaStream_t create(unsigned flags, int priority);
   void destroy(cudaStream_t handle);
@@ -86,10 +91,10 @@ class Streams {
   device::Device& device_;
   Handles<Graph>& graphs_;
   Stream legacy_;
-  Handles<Stream> streams_;
+  Handles<Stream>& streams_;
   std::map<std::thread::id, cudaStream_t> per_thread_;
-  Handles<Event> events_;
-  std::uint64_t last_id_ = 0;
+  Handles<Event>& events_;
+  std::uint64_t& last_id_;
 };
 
 }  // namespace simtlm::cuda

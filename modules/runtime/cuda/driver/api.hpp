@@ -17,6 +17,9 @@ inline CUresult result_of(cudaError_t status) {
 inline CUresult call(Body<Context> body) { return result_of(with_context(body)); }
 inline CUresult ask(Body<const gpu::Limits> body) { return result_of(with_limits(body)); }
 
+// Under the process's lock. Fails unless the context exists.
+CUdevice device_of(CUcontext context);
+
 }  // namespace simtlm::cuda
 
 // The API's functions have to be global.

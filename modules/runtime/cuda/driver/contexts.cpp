@@ -1,4 +1,5 @@
-// Every context is a name for the one that the runtime uses, so they share memory and modules.
+// Every context is a name for the one that the runtime uses on its device, so those of one device
+// share memory and modules. Making one current makes its device the thread's current one.
 #include <algorithm>
 #include <array>
 
@@ -8,13 +9,19 @@ using gpu::Limits;
 
 namespace {
 
-struct Name {};
+struct Name {
+  CUdevice device;
+};
+
+struct Primary {
+  CUcontext context = nullptr;
+  unsigned users = 0;
+};
 
 // Reached only under the process's lock.
 struct Names {
   Handles<Name> all;
-  CUcontext primary = handle_of<CUcontext>(all.add({}));
-  unsigned primary_users = 0;
+  std::array<Primary, gpu::kMaxGpus> primaries;
 };
 
 Names& names() {
@@ -22,58 +29,94 @@ Names& names() {
   return *instance;
 }
 
-thread_local std::array<CUcontext, 64> stack;
+Primary& primary_of(CUdevice device) {
+  check_ordinal(device);
+  Primary& primary = names().primaries[device];
+  if (primary.context == nullptr) primary.context = handle_of<CUcontext>(names().all.add({device}));
+  return primary;
+}
+
+struct Pushed {
+  CUcontext context;
+  CUdevice device;
+  CUdevice device_before;
+};
+
+thread_local std::array<Pushed, 64> stack;
 thread_local std::size_t depth = 0;
 
 void push(CUcontext context) {
-  names().all.at(context, cudaErrorDeviceUninitialized);
+  const CUdevice device = device_of(context);
   require(depth < stack.size(), cudaErrorMemoryAllocation);
-  stack[depth++] = context;
+  stack[depth++] = {context, device, current_device()};
+  set_current_device(device);
 }
+
+// With none of its own, or after cudaSetDevice has chosen another device, a thread has the primary
+// one, as it would after any call of the runtime.
+CUcontext current_context() {
+  const bool is_pushed = depth > 0 && stack[depth - 1].device == current_device();
+  return is_pushed ? stack[depth - 1].context : primary_of(current_device()).context;
+}
+
+void pop() { set_current_device(stack[--depth].device_before); }
 
 CUresult create(CUcontext* context, CUdevice device) {
   return ask([&](const Limits&) {
     check_ordinal(device);
     require(context != nullptr);
-    *context = handle_of<CUcontext>(names().all.add({}));
+    *context = handle_of<CUcontext>(names().all.add({device}));
     push(*context);
   });
 }
 
+// Null stands for the current one.
+CUdevice device_of_or_current(CUcontext context) {
+  return context != nullptr ? device_of(context) : current_device();
+}
+
+CUresult synchronize(CUcontext context) {
+  return ask([&](const Limits&) {
+    Context& chosen = context_of(device_of_or_current(context));
+    chosen.streams.synchronize_device();
+    require_sound(chosen.device);
+  });
+}
+
+CUresult get_device(CUdevice* device, CUcontext context) {
+  return ask([&](const Limits&) { given(device) = device_of_or_current(context); });
+}
+
 }  // namespace
+
+CUdevice simtlm::cuda::device_of(CUcontext context) {
+  return names().all.at(context, cudaErrorDeviceUninitialized).device;
+}
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return ask([&](const Limits&) {
-    check_ordinal(device);
-    given(context) = names().primary;
-    ++names().primary_users;
+    given(context) = primary_of(device).context;
+    ++primary_of(device).users;
   });
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   return ask([&](const Limits&) {
-    check_ordinal(device);
-    require(names().primary_users > 0, cudaErrorDeviceUninitialized);
-    --names().primary_users;
+    require(primary_of(device).users > 0, cudaErrorDeviceUninitialized);
+    --primary_of(device).users;
   });
 }
 
-CUresult cuDevicePrimaryCtxReset(CUdevice device) {
-  return device == 0 ? result_of(reset_device()) : CUDA_ERROR_INVALID_DEVICE;
-}
+CUresult cuDevicePrimaryCtxReset(CUdevice device) { return result_of(reset_device(device)); }
 
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) {
-  return call([&](Context& context) {
-    check_ordinal(device);
-    context.preferences.device_flags = flags;
-  });
+  return ask([&](const Limits&) { context_of(device).preferences.device_flags = flags; });
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
-  return call([&](Context& context) {
-    check_ordinal(device);
-    given(flags) = context.preferences.device_flags;
-    given(active) = names().primary_users > 0;
+  return ask([&](const Limits&) {
+    given(flags) = context_of(device).preferences.device_flags;
+    given(active) = primary_of(device).users > 0;
   });
 }
 
@@ -83,9 +126,9 @@ CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* /*parameters*/, unsi
   return create(context, device);
 }
 
-CUresult cuCtxSynchronize_v2(CUcontext /*context*/) { return cuCtxSynchronize(); }
-CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext /*context*/) {
-  return cuCtxGetDevice(device);
+CUresult cuCtxSynchronize_v2(CUcontext context) { return synchronize(context); }
+CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext context) {
+  return get_device(device, context);
 }
 #else
 CUresult cuCtxCreate(CUcontext* context, unsigned /*flags*/, CUdevice device) {
@@ -94,11 +137,13 @@ CUresult cuCtxCreate(CUcontext* context, unsigned /*flags*/, CUdevice device) {
 #endif
 
 CUresult cuCtxDestroy(CUcontext context) {
-  cuCtxSynchronize();
+  synchronize(context);
   return ask([&](const Limits&) {
-    require(context != names().primary, cudaErrorDeviceUninitialized);
-    names().all.remove(context, cudaErrorDeviceUninitialized);
-    depth = std::remove(stack.begin(), stack.begin() + depth, context) - stack.begin();
+    require(context != primary_of(device_of(context)).context, cudaErrorDeviceUninitialized);
+    names().all.remove(context);
+    const auto is_it = [&](const Pushed& pushed) { return pushed.context == context; };
+    while (depth > 0 && is_it(stack[depth - 1])) pop();
+    depth = std::remove_if(stack.begin(), stack.begin() + depth, is_it) - stack.begin();
   });
 }
 
@@ -107,29 +152,40 @@ CUresult cuCtxPushCurrent(CUcontext context) {
 }
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
-  if (depth == 0) return CUDA_ERROR_INVALID_CONTEXT;
-  set_if_wanted(context, stack[--depth]);
-  return CUDA_SUCCESS;
+  return ask([&](const Limits&) {
+    require(depth > 0, cudaErrorDeviceUninitialized);
+    set_if_wanted(context, current_context());
+    pop();
+  });
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
   return ask([&](const Limits&) {
-    if (context != nullptr) names().all.at(context, cudaErrorDeviceUninitialized);
-    if (depth > 0) --depth;
+    if (context != nullptr) device_of(context);
+    if (depth > 0) pop();
     if (context != nullptr) push(context);
   });
 }
 
-// With none of its own, a thread has the primary one, as it would after any call of the runtime.
 CUresult cuCtxGetCurrent(CUcontext* context) {
-  return ask(
-      [&](const Limits&) { given(context) = depth > 0 ? stack[depth - 1] : names().primary; });
+  return ask([&](const Limits&) { given(context) = current_context(); });
 }
 
-CUresult cuCtxGetDevice(CUdevice* device) { return cuDeviceGet(device, 0); }
+CUresult cuCtxGetDevice(CUdevice* device) { return get_device(device, nullptr); }
+CUresult cuCtxSynchronize() { return synchronize(nullptr); }
 
-CUresult cuCtxSynchronize() {
-  return call([](Context& context) { context.streams.synchronize_device(); });
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned /*flags*/) {
+  return ask([&](const Limits&) {
+    device_of(peer);
+    fail(cudaErrorPeerAccessUnsupported);
+  });
+}
+
+CUresult cuCtxDisablePeerAccess(CUcontext peer) {
+  return ask([&](const Limits&) {
+    device_of(peer);
+    fail(cudaErrorPeerAccessNotEnabled);
+  });
 }
 
 CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {

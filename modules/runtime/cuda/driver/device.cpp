@@ -66,7 +66,7 @@ CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*id*/) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  return ask([&](const Limits&) { given(count) = 1; });
+  return ask([&](const Limits& limits) { given(count) = limits.gpus; });
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -87,7 +87,7 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
   return ask([&](const Limits& limits) {
     check_ordinal(device);
-    given(uuid) = device_properties(limits).uuid;
+    given(uuid) = device_properties(limits, device).uuid;
   });
 }
 
@@ -101,7 +101,15 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   return ask([&](const Limits& limits) {
     check_ordinal(device);
-    given(value) = device_attribute(limits, attribute);
+    given(value) = device_attribute(limits, attribute, device);
+  });
+}
+
+CUresult cuDeviceCanAccessPeer(int* can_access, CUdevice device, CUdevice peer) {
+  return ask([&](const Limits&) {
+    check_ordinal(device);
+    check_ordinal(peer);
+    given(can_access) = 0;
   });
 }
 

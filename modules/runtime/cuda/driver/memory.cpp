@@ -83,7 +83,7 @@ CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdevi
     switch (attribute) {
       case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
         return store<unsigned>(data,
-                               region.in_host_memory ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+                               region.is_page_locked() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
       case CU_POINTER_ATTRIBUTE_HOST_POINTER:
         require(region.kind != MemoryKind::device);
         return store(data, pointer_to(address));
@@ -92,7 +92,7 @@ CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdevi
       case CU_POINTER_ATTRIBUTE_IS_MANAGED:
         return store<unsigned>(data, region.kind == MemoryKind::managed);
       case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-        return store(data, 0);
+        return store<int>(data, region.gpu);
       case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
         return store<CUdeviceptr>(data, region.address);
       case CU_POINTER_ATTRIBUTE_RANGE_SIZE:

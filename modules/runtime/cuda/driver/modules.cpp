@@ -39,9 +39,7 @@ CUresult cuModuleLoad(CUmodule* module, const char* path) {
 }
 
 CUresult cuModuleUnload(CUmodule module) {
-  return call([&](Context& context) {
-    context.code.remove(context.code.library(module), &context.device);
-  });
+  return call([&](Context& context) { context.code.remove(context.code.library(module)); });
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {

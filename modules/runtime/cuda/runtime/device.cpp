@@ -11,20 +11,20 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return ask([&](const Limits&) { given(count) = 1; });
+  return ask([&](const Limits& limits) { given(count) = limits.gpus; });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return ask([&](const Limits&) { given(device) = 0; });
+  return ask([&](const Limits&) { given(device) = current_device(); });
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return ask([&](const Limits&) { check_ordinal(device); });
+  return ask([&](const Limits&) { set_current_device(device); });
 }
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
-  return call([&](Context& context) {
-    check_ordinal(device);
+  return ask([&](const Limits&) {
+    Context& context = context_of(device);
     if ((flags & cudaInitDeviceFlagsAreValid) != 0) context.preferences.device_flags = device_flags;
   });
 }
@@ -43,14 +43,14 @@ cudaError_t cudaSetValidDevices(int* devices, int count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return ask([&](const Limits& limits) {
     check_ordinal(device);
-    given(properties) = device_properties(limits);
+    given(properties) = device_properties(limits, device);
   });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   return ask([&](const Limits& limits) {
     check_ordinal(device);
-    given(value) = device_attribute(limits, attribute);
+    given(value) = device_attribute(limits, attribute, device);
   });
 }
 
@@ -59,15 +59,7 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
     check_ordinal(device);
     require(size > 0);
     std::snprintf(&given(text), size, "0000:%02x:00.0",
-                  device_attribute(limits, cudaDevAttrPciBusId));
-  });
-}
-
-cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
-  return ask([&](const Limits&) {
-    check_ordinal(device);
-    check_ordinal(peer);
-    given(can_access) = 0;  // a device is not its own peer
+                  device_attribute(limits, cudaDevAttrPciBusId, device));
   });
 }
 

@@ -27,7 +27,7 @@ cudaError_t cudaGetLastError() {
 
 cudaError_t cudaDeviceReset() {
   last_error = cudaSuccess;
-  return remember(reset_device());
+  return remember(reset_device(current_device()));
 }
 
 const char* cudaGetErrorName(cudaError_t status) { return or_unknown(runtime_name_of(status)); }

@@ -69,9 +69,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* image,
 }
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
-  return call([&](Context& context) {
-    context.code.remove(context.code.library(library), &context.device);
-  });
+  return call([&](Context& context) { context.code.remove(context.code.library(library)); });
 }
 
 cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char* name) {

@@ -78,13 +78,13 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   return call([&](Context& context) {
     cudaPointerAttributes& result = given(attributes) = {};
     const device::Region* region = context.device.memory().find(address_of(pointer));
-    result.device = region != nullptr ? 0 : cudaInvalidDeviceId;
+    result.device = region != nullptr ? int(region->gpu) : cudaInvalidDeviceId;
     if (region == nullptr || region->kind != MemoryKind::device) {
       result.hostPointer = const_cast<void*>(pointer);
     }
     if (region == nullptr) return;
     result.devicePointer = const_cast<void*>(pointer);
-    result.type = region->in_host_memory                ? cudaMemoryTypeHost
+    result.type = region->is_page_locked()              ? cudaMemoryTypeHost
                   : region->kind == MemoryKind::managed ? cudaMemoryTypeManaged
                                                         : cudaMemoryTypeDevice;
   });
@@ -102,7 +102,7 @@ cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
   });
 }
 
-// Managed memory is always resident on the device, so advice has nothing to change.
+// Managed memory never migrates, so advice has nothing to change.
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise /*advice*/,
                           Location /*location*/) {
   return call([&](Context& context) { check_managed(context, address_of(pointer), bytes); });

@@ -11,23 +11,21 @@ bool is_threshold(cudaMemPoolAttr attribute) {
 }  // namespace
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
-  return call([&](Context& context) {
-    check_ordinal(device);
-    given(pool) = handle_of<cudaMemPool_t>(*context.default_pool);
-  });
+  return call(
+      [&](Context&) { given(pool) = handle_of<cudaMemPool_t>(*context_of(device).default_pool); });
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
-  return call([&](Context& context) {
-    check_ordinal(device);
-    given(pool) = handle_of<cudaMemPool_t>(*context.current_pool);
-  });
+  return call(
+      [&](Context&) { given(pool) = handle_of<cudaMemPool_t>(*context_of(device).current_pool); });
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
   return call([&](Context& context) {
-    check_ordinal(device);
-    context.current_pool = &context.pools.at(pool, cudaErrorInvalidValue);
+    Context& owner = context_of(device);
+    MemoryPool& chosen = context.pools.at(pool, cudaErrorInvalidValue);
+    require(chosen.gpu == owner.device.gpu());
+    owner.current_pool = &chosen;
   });
 }
 
@@ -37,15 +35,16 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
     if (location.type != cudaMemLocationTypeDevice) unsupported("a pool of host memory");
     check_ordinal(location.id);
     require(pool != nullptr);
-    *pool = handle_of<cudaMemPool_t>(context.pools.add({}));
+    *pool = handle_of<cudaMemPool_t>(context.pools.add({unsigned(location.id), {}}));
   });
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   return call([&](Context& context) {
     const MemoryPool* destroyed = &context.pools.at(pool, cudaErrorInvalidValue);
-    require(destroyed != context.default_pool);
-    if (destroyed == context.current_pool) context.current_pool = context.default_pool;
+    Context& owner = context_of(destroyed->gpu);
+    require(destroyed != owner.default_pool);
+    if (destroyed == owner.current_pool) owner.current_pool = owner.default_pool;
     context.pools.remove(pool);
   });
 }

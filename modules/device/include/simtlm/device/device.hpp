@@ -28,20 +28,26 @@ namespace simtlm::device {
 // Runs a job on the simulation's thread, and returns, or throws, as the job does.
 using Executor = std::function<void(const std::function<void()>& job)>;
 
+class System;
+
 // The simulation advances only while the host waits or polls, and each submit, wait and poll costs
 // the host Limits::api_call_time, so the real host's speed never shows. One caller at a time.
 class Device {
  public:
-  // Without an executor, the simulation runs on the caller's thread.
+  // The platform's first GPU. Without an executor, the simulation runs on the caller's thread.
   Device(std::shared_ptr<const gpu::Hardware> hardware, const gpu::RunOptions& options,
          gpu::Observer& observer, Executor executor = {});
+  // Another GPU of the same platform, whose work runs alongside. Each is made at most once.
+  Device(const Device& sibling, unsigned gpu);
   ~Device();
 
+  unsigned gpu() const;
   const gpu::Limits& limits() const;
   Memory& memory();
 
   Module& load(ptx::Module syntax, RegisterCounts registers = {});
-  void unload(const Module& module);  // waits for all work first
+  Module& load_again(const Module& original);  // that a sibling has loaded
+  void unload(const Module& module);           // waits for all work first
 
   Stream& default_stream();
   Stream& create_stream(bool blocking, int priority);
@@ -52,7 +58,8 @@ class Device {
   // Queues work behind what the stream holds, and behind `after`.
   Ticket submit(const Work& work, Stream& stream, const std::vector<Ticket>& after = {});
   Ticket submit(const Work& work) { return submit(work, default_stream()); }
-  // Queues work behind `after` alone, at no cost to the host: a node of a graph.
+  // Queues work behind `after` alone, at no cost to the host: a node of a graph. Tickets may be a
+  // sibling's, and a launch goes to the GPU of its kernel.
   Ticket submit_node(const Work& work, int priority, const std::vector<Ticket>& after);
 
   // Stands for all that the stream holds, and for the default stream also for what it would
@@ -62,11 +69,12 @@ class Device {
   // These return false if the device has failed.
   bool wait(const Ticket& ticket);
   bool synchronize();
+  bool synchronize_all();  // with the siblings too
   // Simulates up to the host's time, and says whether the work has finished by then.
   bool poll(const Ticket& ticket);
   bool idle() const;
 
-  // A fault, a deadlock or the cycle limit, of which the observer has been told. All unfinished
+  // A fault, a deadlock or the cycle limit, of which the observer has been told. All its unfinished
   // work was dropped, and so is whatever is submitted until `reset`.
   const std::optional<gpu::Machine::Stop>& failure() const;
   // Waits, then forgets any failure and frees the program's memory and the heap. Modules stay.

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 
 #include "simtlm/base/bits.hpp"
@@ -16,22 +15,32 @@ class Arena;
 
 enum class MemoryKind : std::uint8_t {
   device,      // its address is no host pointer
-  managed,     // timed as device memory; its address is also a host pointer
+  managed,     // its address is also a host pointer; on the device, unless there are several
   pinned,      // host memory that kernels can reach
   registered,  // likewise, but the program's own
 };
 
 struct Region : isa::Allocation {
   MemoryKind kind = MemoryKind::device;
+  unsigned gpu = 0;       // through which it was allocated
   bool internal = false;  // a module's variable or the heap, which the program may not free
   unsigned flags = 0;     // for the API that allocated it
+
+  bool is_page_locked() const {
+    return kind == MemoryKind::pinned || kind == MemoryKind::registered;
+  }
 };
 
+// One GPU's. Addresses are unified: it finds and releases the regions of all GPUs, but its kernels
+// reach only its own and those in host memory.
 class Memory {
  public:
   static constexpr std::uint64_t kAlignment = 512;
 
-  explicit Memory(std::uint64_t capacity);
+  // Of a platform's `gpus`, the next after those that share addresses with `sibling`.
+  explicit Memory(std::uint64_t capacity, unsigned gpus = 1, const Memory* sibling = nullptr);
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
   ~Memory();
 
   // The bytes are not cleared. Throws Refusal when there is no room.
@@ -41,12 +50,13 @@ class Memory {
   Region& register_host(void* host, std::uint64_t bytes);
   // Throws Refusal unless a region starts here. No queued work may still use it.
   void release(std::uint64_t address);
-  void release_all_but_internal();
+  void release_all_but_internal();  // of this GPU
 
   const Region* find(std::uint64_t address) const;  // the one that holds it, or null
   // Whether the address is of the kind that only the device can use, allocated or not.
   static bool is_device_address(std::uint64_t address);
 
+  unsigned gpu() const { return gpu_; }
   std::uint64_t capacity() const { return capacity_; }
   std::uint64_t free_bytes() const { return physical_.free_bytes(); }
   const isa::AddressSpace& address_space() const { return address_space_; }
@@ -54,20 +64,20 @@ class Memory {
 
  private:
   static constexpr std::uint64_t kLineBytes = 128;
+  struct Shared;
 
   std::uint64_t host_physical_base() const { return round_up(capacity_, kAlignment); }
+  std::uint64_t device_base() const;
   Region& place(std::uint64_t bytes, MemoryKind kind, bool internal);
   Region& add(const Region& region);
   Arena& arena_of(MemoryKind kind);
 
+  std::shared_ptr<Shared> shared_;
+  unsigned gpu_;
   std::uint64_t capacity_;
   RangeAllocator physical_;
-  RangeAllocator host_physical_;  // above the device's own
   RangeAllocator device_addresses_;
-  RangeAllocator shared_addresses_;
   std::unique_ptr<Arena> device_bytes_;  // by physical address
-  std::unique_ptr<Arena> shared_bytes_;  // of managed and pinned regions, by address
-  std::map<std::uint64_t, Region> regions_;
   isa::AddressSpace address_space_;
 };
 

@@ -21,6 +21,7 @@ lower::Options lowering_options(const gpu::Limits& limits);
 struct Kernel {
   std::string name;  // demangled
   std::shared_ptr<const isa::Program> program;
+  unsigned gpu = 0;
   unsigned target = 0;     // 75 for PTX for sm_75
   unsigned registers = 0;  // per thread; a launch may get fewer
   bool registers_estimated = false;
@@ -34,9 +35,10 @@ using RegisterCounts = std::map<std::string, unsigned>;
 
 class Module {
  public:
-  // Allocates and initialises its variables. The references must outlive it.
+  // Allocates and initialises its variables. The references must outlive it. If another GPU has the
+  // same module, that is the `original`, whose managed variables this one shares.
   Module(ptx::Module syntax, RegisterCounts registers, Memory& memory, const gpu::Limits& limits,
-         const lower::Options& options);
+         const lower::Options& options, const Module* original = nullptr);
   ~Module();
 
   // By its name in the PTX; lowered at the first call. Throws Refusal if there is none, and
@@ -44,6 +46,7 @@ class Module {
   Kernel& kernel(const std::string& name);
   const lower::DeviceVariable* variable(const std::string& name) const;  // null if there is none
   const lower::Module& lowered() const { return *lowered_; }
+  const RegisterCounts& registers() const { return registers_; }
   std::vector<std::string> kernel_names() const;
 
  private:
@@ -60,6 +63,7 @@ class Module {
   const gpu::Limits& limits_;
   const lower::Options& options_;
   std::vector<std::uint64_t> allocations_;
+  std::vector<std::uint64_t> managed_;  // addresses, in the order of their definitions
   std::unique_ptr<lower::Module> lowered_;
   std::map<std::string, Entry> kernels_;
 };

@@ -32,8 +32,11 @@ class Engine : public sc_core::sc_module {
   ~Engine() override;
 
   // The netlist. Blocks and ports call these as they are built and bound.
-  Clock& add_clock(std::uint64_t hertz) { return clocks_.emplace_back(hertz); }
-  void add_block(Block& block) { blocks_.push_back(&block); }
+  Clock& add_clock(std::uint64_t hertz) { return domains_.back().clocks.emplace_back(hertz); }
+  void add_block(Block& block) { domains_.back().blocks.push_back(&block); }
+  // A domain is reset, restarted and counted apart from the others: it is one GPU. What is added
+  // from here on belongs to a new one. The first, number 0, needs no call.
+  void begin_domain() { domains_.emplace_back(); }
   Stage& add_stage(const std::vector<CounterSpec>& counters, const std::string& block_name);
   void add_edge(const Stage& from, const Stage& to, Time latency);  // 0 joins their partitions
   void add_control_edge(Time latency) { lookahead_ = std::min(lookahead_, latency); }
@@ -47,7 +50,7 @@ class Engine : public sc_core::sc_module {
   Time now() const { return now_; }
   // Runs `action` while all partitions stand still, before the events of that time. Actions of one
   // time run in the order in which they were added, and those that stages request come last.
-  void at(Time time, std::function<void()> action);
+  void at(Time time, std::function<void()> action, unsigned domain = 0);
   // A control point that happens only if something else is due at or after it, so that it does not
   // hide a deadlock. There is one at most; kNever removes it.
   void set_deadline(Time time, std::function<void()> action = {}) {
@@ -61,21 +64,37 @@ class Engine : public sc_core::sc_module {
   void on_idle(std::function<void()> action) { on_idle_ = std::move(action); }
   // Called between windows, at times that vary with the options. It must change nothing.
   void on_window(std::function<void(Time)> observer) { on_window_ = std::move(observer); }
-  bool has_events() const;
 
-  void restart_phases();  // of clocks, refresh and arbiters; only when there are no events
-  void reset();           // forgets events, control points and everything in flight
-  void clear_counts(LaunchSlot launch);
-  Counts take_counts(LaunchSlot launch);
-  std::vector<std::string> describe_waits() const;
+  // A partition that several domains share belongs to none: its events are neither seen here nor
+  // forgotten, so its blocks must bear a wake-up with nothing to do.
+  bool has_events(unsigned domain = 0) const;
+  // Of clocks, refresh and arbiters; only when there are no events.
+  void restart_phases(unsigned domain = 0);
+  // Forgets the domain's events, control points and everything in flight, and the deadline.
+  void reset(unsigned domain = 0);
+  void clear_counts(LaunchSlot launch, unsigned domain = 0);
+  Counts take_counts(LaunchSlot launch, unsigned domain = 0);
+  std::vector<std::string> describe_waits(unsigned domain = 0) const;
 
  private:
   struct CounterGroup {
     const std::vector<CounterSpec>* counters;
     std::vector<Stage*> stages;
   };
+  struct Domain {
+    std::deque<Clock> clocks;
+    std::vector<Block*> blocks;
+    std::vector<Stage*> stages;
+    std::map<std::pair<std::string, const void*>, CounterGroup> counter_groups;
+    std::vector<Partition*> partitions;
+  };
+  struct Action {
+    unsigned domain;
+    std::function<void()> run;
+  };
   using ControlKey = std::pair<Time, std::size_t>;  // then 0, or 1 + the requesting partition
 
+  void assign_partitions(const std::vector<unsigned>& partition_of_stage);
   void advance();
   void step();
   void collect_requests();
@@ -84,16 +103,15 @@ class Engine : public sc_core::sc_module {
   void wake_at(Time time);
 
   EngineOptions options_;
-  std::deque<Clock> clocks_;
-  std::vector<Block*> blocks_;
+  std::deque<Domain> domains_{1};
   std::deque<Stage> stages_;
   std::vector<std::pair<unsigned, unsigned>> joined_;  // stages, by number
-  std::map<std::pair<std::string, const void*>, CounterGroup> counter_groups_;
   std::deque<Partition> partitions_;
+  std::vector<unsigned> domain_of_;  // by partition
   std::unique_ptr<WindowRunner> runner_;
   Time lookahead_ = kMicrosecond;
 
-  std::multimap<ControlKey, std::function<void()>> control_points_;
+  std::multimap<ControlKey, Action> control_points_;
   ControlPoint deadline_{kNever, {}};
   std::function<void()> on_idle_;
   std::function<void(Time)> on_window_;

@@ -13,15 +13,22 @@ class CopyEngine final : public engine::Block {
  public:
   CopyEngine(const sc_core::sc_module_name& name, const engine::BlockContext& context);
 
-  // When the transfer ends. Each direction of the link, and device memory, takes one at a time.
-  Time book(Machine::Transfer::Kind kind, std::uint64_t bytes);
+  struct Booking {
+    Time start;
+    Time end;
+  };
+
+  void attach_link(std::uint64_t bytes_per_second) { link_bandwidth_ = bytes_per_second; }
+  // For bytes that begin to be available at `ready`. Each direction of the link, and device
+  // memory, takes one transfer at a time.
+  Booking book(Machine::Transfer::Kind kind, std::uint64_t bytes, Time ready);
   // Only the last `l2_bytes` of a long transfer can stay.
   void warm_l2(std::uint64_t physical, std::uint64_t bytes, std::uint64_t l2_bytes);
 
   void reset() override { free_ = {}; }
 
  private:
-  std::uint64_t link_bandwidth_;
+  std::uint64_t link_bandwidth_ = 0;
   std::uint64_t memory_bandwidth_;
   Time latency_;
   bool warms_l2_;

@@ -14,7 +14,10 @@
 
 namespace simtlm::gpu {
 
+constexpr unsigned kMaxGpus = 16;
+
 struct Limits {
+  unsigned gpus = 1;  // all alike; the rest describes one of them
   std::string device_name;
   unsigned compute_capability = 0;  // 70 for 7.0
   std::uint64_t memory_bytes = 0;
@@ -36,6 +39,7 @@ struct Limits {
   std::uint64_t dram_hertz = 0;
   unsigned dram_channels = 0;
   std::uint64_t dram_bytes_per_second = 0;  // the peak, over all channels
+  std::uint64_t link_bytes_per_second = 0;  // to the host, each way
 };
 
 struct Hardware {

@@ -1,4 +1,4 @@
-// The GPU as the command processor's software sees it: timed, or only functional.
+// A platform's GPUs as the command processor's software sees them: timed, or only functional.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "simtlm/gpu/hardware.hpp"
 #include "simtlm/gpu/run.hpp"
@@ -33,23 +34,29 @@ class Machine {
     sm::Demand demand;  // at least one block must fit an SM
     int priority = 0;   // the lowest number's blocks are dispatched first
     std::function<void(KernelOutcome)> done;
+    unsigned gpu = 0;
   };
 
   // Only its timing, and what it leaves in L2. The caller moves the bytes, in `done`.
   struct Transfer {
-    enum class Kind : std::uint8_t { to_device, to_host, within_device, fill };
+    enum class Kind : std::uint8_t { to_device, to_host, within_device, fill, between_devices };
     Kind kind = Kind::to_device;
     std::uint64_t bytes = 0;
     std::optional<std::uint64_t> destination;  // physical, if it is in device memory
     std::function<void()> done;
+    unsigned gpu = 0;       // whose work it is
+    unsigned from_gpu = 0;  // for each end that is in device memory, whose that is
+    unsigned to_gpu = 0;
   };
 
-  // After anything but `paused`, all unfinished work is dropped and the machine is idle and usable.
+  // After anything but `paused`, all unfinished work of `gpu` is dropped, with its actions, and it
+  // is idle and usable. The other GPUs go on at the next run.
   struct Stop {
     enum class Reason : std::uint8_t { paused, fault, deadlock, cycle_limit };
     Reason reason = Reason::paused;
     isa::Fault::Kind fault = isa::Fault::Kind::trap;
     std::string message;
+    unsigned gpu = 0;
   };
 
   virtual ~Machine() = default;
@@ -59,7 +66,7 @@ class Machine {
   virtual void launch(Kernel kernel) = 0;
   virtual void transfer(Transfer transfer) = 0;
   // Actions of one time run in the order in which they were added.
-  virtual void at(Time time, std::function<void()> action) = 0;
+  virtual void at(Time time, unsigned gpu, std::function<void()> action) = 0;
 
   // Runs until a callback calls pause(), something goes wrong, or nothing is left to do.
   virtual Stop run() = 0;
@@ -67,9 +74,10 @@ class Machine {
 };
 
 // SystemC elaborates once, so a process makes all its machines before it runs any, on one thread.
-// The observer gets progress and warnings.
+// There are services for each GPU. The observer gets progress and warnings.
 std::unique_ptr<Machine> make_timed_machine(std::shared_ptr<const Hardware> hardware,
-                                            const RunOptions& options, isa::Services& services,
+                                            const RunOptions& options,
+                                            const std::vector<isa::Services*>& services,
                                             Observer& observer);
 
 }  // namespace simtlm::gpu

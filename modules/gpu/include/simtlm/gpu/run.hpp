@@ -22,7 +22,8 @@ struct RunOptions {
 
 struct KernelResult {
   std::uint64_t number = 0;  // in launch order, from 0
-  std::string name;          // demangled
+  unsigned gpu = 0;
+  std::string name;  // demangled
   isa::Dim3 grid;
   isa::Dim3 block;
   unsigned registers = 0;          // per thread

@@ -9,6 +9,14 @@ CUresult copy_bytes(When when, CUdeviceptr to, CUdeviceptr from, size_t bytes) {
   return call([&](Context& context) { copy(context, {{to}, {from}, {bytes}}, when); });
 }
 
+CUresult copy_peer(When when, CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                   CUcontext from_context, size_t bytes) {
+  return call([&](Context& context) {
+    copy_between_peers(context, {{to}, {from}, {bytes}}, device_of(to_context),
+                       device_of(from_context), when);
+  });
+}
+
 // One end of a CUDA_MEMCPY2D or a CUDA_MEMCPY3D.
 struct End {
   CUmemorytype type;
@@ -85,6 +93,15 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstr
 }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
   return copy_bytes(in(stream), address_of(to), from, bytes);
+}
+
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t bytes) {
+  return copy_peer(now(), to, to_context, from, from_context, bytes);
+}
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                           CUcontext from_context, size_t bytes, CUstream stream) {
+  return copy_peer(in(stream), to, to_context, from, from_context, bytes);
 }
 
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D* parameters) { return copy_box(now(), parameters); }

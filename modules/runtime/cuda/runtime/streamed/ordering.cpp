@@ -60,10 +60,8 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
 #if CUDART_VERSION >= 13000
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
-  return call([&](Context& context) {
-    context.streams.at(actual(stream));
-    given(device) = 0;
-  });
+  return call(
+      [&](Context& context) { given(device) = context.streams.at(actual(stream)).device->gpu(); });
 }
 
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,

@@ -116,8 +116,12 @@ cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
 
 cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
                                     cudaStream_t stream) {
-  const cudaError_t status =
-      call([&](Context& context) { context.pools.at(pool, cudaErrorInvalidValue); });
+  const cudaError_t status = call([&](Context& context) {
+    if (context.pools.at(pool, cudaErrorInvalidValue).gpu ==
+        context.streams.at(actual(stream)).device->gpu())
+      return;
+    unsupported("allocating from a pool in another device's stream");
+  });
   return status != cudaSuccess ? status : cudaMallocAsync(pointer, bytes, stream);
 }
 
@@ -126,7 +130,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
       [&](Context& context) { free_in_stream(context, address_of(pointer), actual(stream)); });
 }
 
-// Managed memory is always resident on the device and open to every stream, so nothing moves.
+// Managed memory never migrates and is open to every stream, so nothing moves.
 #if CUDART_VERSION >= 13000
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, Location /*location*/,
                                  unsigned /*flags*/, cudaStream_t stream) {

@@ -1,0 +1,81 @@
+#include "system.hpp"
+
+#include "functional_machine.hpp"
+#include "transfers.hpp"
+
+namespace simtlm::device {
+namespace {
+
+void run_here(const std::function<void()>& job) { job(); }
+
+}  // namespace
+
+System::Gpu::Gpu(System& system, const Memory* sibling)
+    : memory(system.limits().memory_bytes, system.limits().gpus, sibling),
+      kernels(system.limits(), system.options_.timed, memory, system.observer_, system.launches_) {}
+
+System::System(std::shared_ptr<const gpu::Hardware> hardware, gpu::RunOptions options,
+               gpu::Observer& observer, Executor executor)
+    : hardware_(std::move(hardware)),
+      options_(std::move(options)),
+      observer_(observer),
+      timeline_(
+          limits().gpus, [this] { return make_machine(); },
+          executor ? std::move(executor) : run_here,
+          [this](const gpu::Machine::Stop& stop) { report(stop); }) {
+  while (gpus_.size() < limits().gpus) {
+    gpus_.emplace_back(*this, gpus_.empty() ? nullptr : &gpus_.front().memory);
+  }
+}
+
+std::unique_ptr<gpu::Machine> System::make_machine() {
+  std::vector<isa::Services*> services;
+  services.reserve(gpus_.size());
+  for (Gpu& gpu : gpus_) services.push_back(&gpu.system_calls);
+  return options_.timed
+             ? gpu::make_timed_machine(hardware_, options_, services, observer_)
+             : make_functional_machine(limits(), options_.max_cycles, services, observer_);
+}
+
+Starter System::starter(Gpu& gpu, const Work& work, int priority) {
+  if (const auto* copy = std::get_if<Copy>(&work)) return starter_of(*copy, gpu.memory);
+  if (const auto* fill = std::get_if<Fill>(&work)) return starter_of(*fill, gpu.memory);
+  if (const auto* launch = std::get_if<Launch>(&work)) {
+    if (launch->kernel->uses_heap) gpu.system_calls.make_heap();
+    return gpu.kernels.starter_of(*launch, priority);
+  }
+  if (const auto* callback = std::get_if<Callback>(&work)) {
+    return [action = callback->action](gpu::Machine&, const std::function<void()>& done) {
+      action();
+      done();
+    };
+  }
+  return {};
+}
+
+Ticket System::queue(unsigned gpu, const Work& work, int priority,
+                     const std::vector<Ticket>& after) {
+  if (const auto* launch = std::get_if<Launch>(&work)) gpu = launch->kernel->gpu;
+  return timeline_.add(gpu, starter(gpus_[gpu], work, priority), after);
+}
+
+bool System::advance(unsigned gpu, const std::function<bool()>& goal) {
+  if (timeline_.failure(gpu)) return false;
+  goal ? timeline_.run_until(gpu, goal) : timeline_.run_to_host_time(gpu);
+  flush_output();
+  return !timeline_.failure(gpu);
+}
+
+void System::flush_output() {
+  for (Gpu& gpu : gpus_) gpu.system_calls.flush_output();
+}
+
+void System::report(const gpu::Machine::Stop& stop) {
+  using Problem = gpu::Observer::Problem;
+  flush_output();
+  const bool is_fault = stop.reason == gpu::Machine::Stop::Reason::fault;
+  const std::string device = gpus_.size() == 1 ? "" : "device " + std::to_string(stop.gpu) + ": ";
+  observer_.problem(is_fault ? Problem::fault : Problem::stopped, device + stop.message);
+}
+
+}  // namespace simtlm::device

@@ -1,0 +1,50 @@
+// What a platform's devices have in common: one machine, one timeline and one space of addresses.
+#pragma once
+
+#include <deque>
+
+#include "kernel_starter.hpp"
+#include "system_calls.hpp"
+#include "timeline.hpp"
+
+namespace simtlm::device {
+
+class System {
+ public:
+  System(std::shared_ptr<const gpu::Hardware> hardware, gpu::RunOptions options,
+         gpu::Observer& observer, Executor executor);
+
+  const gpu::Limits& limits() const { return hardware_->limits; }
+  Timeline& timeline() { return timeline_; }
+  Memory& memory(unsigned gpu) { return gpus_.at(gpu).memory; }
+  SystemCalls& system_calls(unsigned gpu) { return gpus_.at(gpu).system_calls; }
+
+  // The work must have been checked. A launch goes to the GPU of its kernel.
+  Ticket queue(unsigned gpu, const Work& work, int priority, const std::vector<Ticket>& after);
+  // The host waits for the goal, or without one lets the machine catch up. False if this GPU has
+  // failed.
+  bool advance(unsigned gpu, const std::function<bool()>& goal);
+
+ private:
+  struct Gpu {
+    Gpu(System& system, const Memory* sibling);
+
+    Memory memory;
+    SystemCalls system_calls{memory};
+    KernelStarter kernels;
+  };
+
+  std::unique_ptr<gpu::Machine> make_machine();
+  static Starter starter(Gpu& gpu, const Work& work, int priority);
+  void flush_output();
+  void report(const gpu::Machine::Stop& stop);
+
+  std::shared_ptr<const gpu::Hardware> hardware_;
+  gpu::RunOptions options_;
+  gpu::Observer& observer_;
+  std::uint64_t launches_ = 0;
+  std::deque<Gpu> gpus_;
+  Timeline timeline_;
+};
+
+}  // namespace simtlm::device

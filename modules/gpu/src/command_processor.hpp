@@ -1,0 +1,71 @@
+// Starts one GPU's kernels, at control points, and collects their figures.
+#pragma once
+
+#include <deque>
+#include <list>
+
+#include "netlist.hpp"
+#include "progress_watch.hpp"
+#include "simtlm/gpu/copy_engine.hpp"
+#include "simtlm/gpu/dispatcher.hpp"
+#include "simtlm/gpu/machine.hpp"
+
+namespace simtlm::gpu {
+
+class CommandProcessor {
+ public:
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    // A kernel has started, or has finished after so many cycles.
+    virtual void kernels_changed(Cycle finished_cycles) = 0;
+    virtual void abandon(Machine::Stop stop) = 0;
+  };
+
+  // `gpu` is also its domain in the engine. The references must outlive it.
+  CommandProcessor(const Limits& limits, engine::Engine& engine, Netlist& netlist, unsigned gpu,
+                   isa::Services& services, Listener& listener);
+
+  unsigned gpu() const { return gpu_; }
+  CopyEngine& copy_engine() const { return copy_engine_; }
+  void launch(Machine::Kernel kernel);
+  void drop_work();
+
+  bool busy() const { return !running_.empty(); }
+  // These are about the oldest running kernel, so only for a GPU that is busy.
+  Time news_of_end_after(Cycle cycles) const;
+  std::string report(const std::string& what) const;
+  void show_progress(ProgressWatch& watch, Time time) const;
+
+ private:
+  struct Pending {
+    Machine::Kernel kernel;
+    Time launched;
+  };
+  struct Running : Pending {
+    Dispatcher::Job job;
+  };
+
+  Time now() const { return engine_.now(); }
+  void start_pending();
+  void start(Pending pending);
+  void finish(Running& running, Time span);
+  std::uint64_t offset_of(const std::shared_ptr<const isa::Launch>& launch);
+
+  const Limits& limits_;
+  engine::Engine& engine_;
+  unsigned gpu_;
+  Listener& listener_;
+  Dispatcher& dispatcher_;
+  CopyEngine& copy_engine_;
+  Time core_period_;
+
+  std::deque<Pending> pending_;  // past their launch latency, and waiting for a slot
+  std::list<Running> running_;
+  std::uint64_t serial_ = 0;
+  // The launch keeps its program alive, so that no other can take its address.
+  std::map<const isa::Program*, std::pair<std::uint64_t, std::shared_ptr<const void>>> programs_;
+  std::uint64_t program_bytes_ = 0;
+};
+
+}  // namespace simtlm::gpu
