@@ -11,6 +11,7 @@ function(simtlm_cuda_programs target folder)
     list(APPEND programs ${CMAKE_CURRENT_BINARY_DIR}/${name})
   endforeach()
   add_custom_target(${target} ${ARGN} DEPENDS ${programs})
+  set_target_properties(${target} PROPERTIES SIMTLM_PROGRAMS "${programs}")
 endfunction()
 
 # NVIDIA's Python packages have no libcuda to link against.

@@ -102,7 +102,7 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
   const unsigned count = coalesce(global, lines);
   access.dense = count != 0 && lines[0].dense;
   RequestQueue& cache = global.caching == isa::GlobalAccess::Caching::texture ? textures_ : data_;
-  const isa::Allocation* allocation = nullptr;
+  const isa::Allocation* allocation = global.allocation;
   for (unsigned i = 0; i < count; ++i) {
     const LineRequest& line = lines[i];
     const std::uint64_t touched = global.address[lowest_bit(line.lanes)];
