@@ -138,7 +138,7 @@ TEST(Engine, ADeadlineStopsASpinButDoesNotHideADeadlock) {
   spin_until = kNever;
   bench.at(10, [&] { spin.wake_at(10'000); });
   bench.run();
-  EXPECT_THAT(idle, ElementsAre(4000));
+  EXPECT_THAT(idle, ElementsAre(4000, 50'500));
   EXPECT_THAT(late, ElementsAre(50'500));
 }
 

@@ -171,6 +171,14 @@ TEST(Stops, ADeadlockSaysWhoWaitsForWhat) {
                     HasSubstr("warp 1"), HasSubstr("barrier 1"), HasSubstr("probe.ptx:10")));
 }
 
+TEST(Stops, AHostThatOnlyPollsFindsADeadlockToo) {
+  Rig rig(kSmall);
+  const Kernel kernel("shr.u32 %r1, %t, 5; bar.sync %r1;", 1, 64);
+  rig.launch(kernel);
+  rig.machine->at(kSecond, [&] { rig.machine->pause(); });
+  EXPECT_EQ(rig.machine->run().reason, Reason::deadlock);
+}
+
 TEST(Stops, TheCycleLimitSaysWhereAKernelSpins) {
   Rig rig(gpu::RunOptions{"v100", kSmall, true, 1, 0, 20'000});
   expect_stop(

@@ -125,7 +125,7 @@ void Engine::advance() {
     Time last = now_;
     for (const Partition& partition : partitions_) last = std::max(last, partition.now_);
     stand_still_at(last);
-    if (on_idle_ && !pausing_) on_idle_();
+    if (on_idle_) on_idle_();
     next = std::min(next_control_time(), runner_->next_time());
   }
   // While paused, the owner may add work for the present, so SystemC's time must not run ahead.
