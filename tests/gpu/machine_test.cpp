@@ -102,26 +102,25 @@ TEST(Machine, CountsTrafficAndKeepsL2AcrossKernels) {
   EXPECT_EQ(warm["dram.read_bytes"], 0U);
 }
 
-// Each warp sweeps 4 KiB of its own, 16 times. The L1 holds the data of a few warps, not of all.
-TEST(Policies, EachSchedulerSharesASmallL1Differently) {
+// Each warp of one block computes, then waits for a load. lrr brings many warps to their loads
+// together, which two_level avoids. gto lets the oldest race ahead, and the youngest finish alone.
+TEST(Policies, TheSchedulerDecidesHowWellLatencyIsHidden) {
   const auto with = [](const std::string& policy) {
-    return std::vector<std::string>{"sm.count=1", "tpc.count=1", "gpc.count=1", "sm.l1.size=32KiB",
+    return std::vector<std::string>{"sm.count=1", "tpc.count=1", "gpc.count=1",
                                     "sm.scheduler.policy=" + policy};
   };
   Rig lrr(with("lrr")), gto(with("gto")), two_level(with("two_level"));
-  const Kernel kernel(R"(
-      mad.wide.u32 %d1, %t, 128, %base;  mov.u32 %r9, 0;  mov.u32 %r3, 0;
-    sweep:
-      ld.global.u32 %r2, [%d1];  add.u32 %r3, %r3, %r2;
-      add.u32 %r9, %r9, 1;  setp.lt.u32 %p1, %r9, 16;
-      @%p1 bra sweep;
-      st.global.u32 [%mine], %r3;)",
-                      1, 1024, 32768);
-  const Cycle cycles[] = {lrr.run(kernel).cycles, gto.run(kernel).cycles,
-                          two_level.run(kernel).cycles};
-  EXPECT_NE(cycles[0], cycles[1]);
-  EXPECT_NE(cycles[0], cycles[2]);
-  EXPECT_NE(cycles[1], cycles[2]);
+  const Kernel kernel(
+      "mov.u32 %r9, 0; mov.u32 %r1, 1; round:" + repeat(24, "mad.lo.u32 %r1, %r1, %r1, %t;") + R"(
+      and.b32 %r2, %r1, 7;  mad.wide.u32 %d1, %r2, 4, %base;
+      ld.volatile.global.u32 %r1, [%d1];
+      add.u32 %r9, %r9, 1;  setp.lt.u32 %p1, %r9, 32;
+      @%p1 bra round;
+      st.global.u32 [%mine+8192], %r1;)",
+      1, 1024);
+  const Cycle in_turn = lrr.run(kernel).cycles;
+  EXPECT_GT(gto.run(kernel).cycles * 100, in_turn * 110);
+  EXPECT_LT(two_level.run(kernel).cycles * 100, in_turn * 98);
 }
 
 TEST(Policies, AnL2ThatHoldsTheDataIsFaster) {
@@ -175,7 +174,7 @@ TEST(Stops, AHostThatOnlyPollsFindsADeadlockToo) {
   Rig rig(kSmall);
   const Kernel kernel("shr.u32 %r1, %t, 5; bar.sync %r1;", 1, 64);
   rig.launch(kernel);
-  rig.machine->at(kSecond, [&] { rig.machine->pause(); });
+  rig.machine->at(kSecond, 0, [&] { rig.machine->pause(); });
   EXPECT_EQ(rig.machine->run().reason, Reason::deadlock);
 }
 
