@@ -166,6 +166,13 @@ TEST_P(Api, KeepsAFaultToItsDevice) {
   EXPECT_THAT(problems, ElementsAre(Pair(Problem::fault, HasSubstr("device 1: "))));
 }
 
+TEST_P(Api, EndsAllGpusAtTheCycleLimit) {
+  options.overrides = {"device.gpus=2"};
+  options.max_cycles = 1000;
+  EXPECT_EQ(status_of("peer_copies"), 3);
+  EXPECT_THAT(problems, ElementsAre(Pair(Problem::stopped, HasSubstr("device 0: "))));
+}
+
 TEST_F(Launcher, OverlapsTheCopiesAndKernelsOfSeveralGpus) {
   options.overrides = {"device.gpus=2"};
   EXPECT_EQ(run({PROGRAMS "api", "overlap"}).status, 0);

@@ -68,6 +68,7 @@ void Timeline::run(unsigned gpu, const std::function<bool()>& reached,
       drop_unfinished(stop.gpu);
       start_ready();
       on_failure_(stop);
+      if (stop.reason != gpu::Machine::Stop::Reason::fault) return;
     } while (!failure(gpu) && !reached());
   });
   reached_ = nullptr;

@@ -42,7 +42,8 @@ class Timeline {
   std::size_t unfinished() const { return unfinished_.size(); }
   std::size_t unfinished(unsigned gpu) const { return gpus_[gpu].unfinished; }
 
-  // The host waits until `reached` holds, or this GPU fails.
+  // The host waits until `reached` holds, or this GPU fails, or any meets a deadlock or the
+  // cycle limit, which end a run.
   void run_until(unsigned gpu, const std::function<bool()>& reached);
   // Lets the machine catch up with the host.
   void run_to_host_time(unsigned gpu);
