@@ -26,9 +26,7 @@ include(Cuda)
 
 # In dependency order: a module may use only those before it.
 foreach(module base yaml ptx binary isa lower engine sm memory noc platform gpu device runtime workload)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/modules/${module}/CMakeLists.txt)
-    add_subdirectory(modules/${module})
-  endif()
+  add_subdirectory(modules/${module})
 endforeach()
 add_subdirectory(tools/simtlm)
 
