@@ -52,6 +52,27 @@ TEST(Memory, HasExactBoundsAndDensePhysicalAddresses) {
   EXPECT_EQ(memory.free_bytes(), kCapacity - 1024 - 512);
 }
 
+TEST(Memory, LetsOnlyKernelsTouchTheSlack) {
+  Memory memory(kCapacity, 1, nullptr, 100);
+  const Region region = memory.allocate(1024);
+  const isa::AddressSpace& space = memory.address_space();
+  EXPECT_EQ(region.address % 512, 0U);
+  EXPECT_EQ(space.find(region.address - 101), nullptr);
+  EXPECT_EQ(space.find(region.address + 1124), nullptr);
+  const isa::Allocation* reach = space.find(region.address - 100);
+  ASSERT_NE(reach, nullptr);
+  EXPECT_TRUE(reach->holds(region.address + 1123, 1));
+  EXPECT_EQ(reach->host + 100, region.host);
+  EXPECT_EQ(reach->physical + 100, region.physical);
+  EXPECT_EQ(memory.find(region.address + 1024), nullptr);
+  EXPECT_THROW(memory.allocate(~0ULL), Refusal);
+
+  memory.release(region.address);
+  EXPECT_EQ(space.find(region.address), nullptr);
+  EXPECT_EQ(memory.free_bytes(), kCapacity);
+  EXPECT_EQ(memory.allocate(1024).address, region.address);
+}
+
 TEST(Memory, GivesEveryDeviceTheSameAddresses) {
   Memory one(kCapacity);
   Memory other(kCapacity);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -27,6 +28,15 @@ constexpr std::uint64_t kSharedGap = 4096;
   throw Refusal(Refusal::Reason::invalid_value, message);
 }
 
+// The room that is set aside on either side of a region.
+std::uint64_t margin_of(const Region& region) { return round_up(region.slack, Memory::kAlignment); }
+
+// What kernels may touch.
+isa::Allocation reach_of(const Region& region) {
+  return {region.address - region.slack, region.bytes + 2 * region.slack,
+          region.host - region.slack, region.physical - region.slack, region.in_host_memory};
+}
+
 }  // namespace
 
 struct Memory::Shared {
@@ -41,10 +51,11 @@ struct Memory::Shared {
   std::map<std::uint64_t, Region> regions;
 };
 
-Memory::Memory(std::uint64_t capacity, unsigned gpus, const Memory* sibling)
+Memory::Memory(std::uint64_t capacity, unsigned gpus, const Memory* sibling, std::uint64_t slack)
     : shared_(sibling != nullptr ? sibling->shared_ : std::make_shared<Shared>(gpus)),
       gpu_(shared_->members.size()),
       capacity_(capacity),
+      slack_(slack),
       physical_(capacity, kAlignment),
       device_addresses_(shared_->addresses_of_each(), kAlignment) {
   shared_->members.push_back(this);
@@ -72,22 +83,25 @@ Region& Memory::place(std::uint64_t bytes, MemoryKind kind, bool internal) {
   region.internal = internal;
   region.in_host_memory =
       kind == MemoryKind::pinned || (kind == MemoryKind::managed && shared_->gpus > 1);
+  region.slack = on_device && !internal ? slack_ : 0;
+  const std::uint64_t margin = margin_of(region);
+  const std::uint64_t room = std::max(bytes, bytes + 2 * margin);  // the sum may wrap
 
   RangeAllocator& pages = region.in_host_memory ? shared_->host_physical : physical_;
-  const auto physical = pages.take(bytes);
+  const auto physical = pages.take(room);
   const auto offset = !physical   ? std::nullopt
-                      : on_device ? device_addresses_.take(bytes + kDeviceGap)
-                                  : shared_->addresses.take(bytes + kSharedGap);
+                      : on_device ? device_addresses_.take(room + kDeviceGap)
+                                  : shared_->addresses.take(room + kSharedGap);
   if (!offset) {
     if (physical) pages.give_back(*physical);
     throw Refusal(
         Refusal::Reason::out_of_memory,
         fmt::format("out of {} memory: {} bytes are needed and {} are free",
-                    region.in_host_memory ? "pinned" : "device", bytes, pages.free_bytes()));
+                    region.in_host_memory ? "pinned" : "device", room, pages.free_bytes()));
   }
-  region.physical = *physical + (region.in_host_memory ? host_physical_base() : 0);
-  region.host = arena.claim(on_device ? *physical : *offset, bytes, internal);
-  region.address = on_device ? device_base() + *offset : address_of(region.host);
+  region.physical = *physical + margin + (region.in_host_memory ? host_physical_base() : 0);
+  region.host = arena.claim(on_device ? *physical : *offset, room, internal) + margin;
+  region.address = on_device ? device_base() + *offset + margin : address_of(region.host);
   return add(region);
 }
 
@@ -121,15 +135,16 @@ void Memory::release(std::uint64_t address) {
   const Region& region = node.mapped();
   Memory& owner = *shared_->members[region.gpu];
   for (Memory* member : shared_->members) {
-    if (member == &owner || region.in_host_memory) member->address_space_.unmap(address);
+    if (member == &owner || region.in_host_memory)
+      member->address_space_.unmap(address - region.slack);
   }
   if (region.in_host_memory) {
     shared_->host_physical.give_back(region.physical - host_physical_base() - address % kLineBytes);
   } else {
-    owner.physical_.give_back(region.physical);
+    owner.physical_.give_back(region.physical - margin_of(region));
   }
   if (region.kind == MemoryKind::device) {
-    owner.device_addresses_.give_back(address - owner.device_base());
+    owner.device_addresses_.give_back(address - margin_of(region) - owner.device_base());
   } else if (region.kind != MemoryKind::registered) {
     shared_->addresses.give_back(region.host - shared_->bytes->start());
   }
@@ -156,7 +171,7 @@ bool Memory::is_device_address(std::uint64_t address) {
 
 Region& Memory::add(const Region& region) {
   for (Memory* member : shared_->members) {
-    if (member == this || region.in_host_memory) member->address_space_.map(region);
+    if (member == this || region.in_host_memory) member->address_space_.map(reach_of(region));
   }
   return shared_->regions.emplace(region.address, region).first->second;
 }

@@ -11,7 +11,8 @@ void run_here(const std::function<void()>& job) { job(); }
 }  // namespace
 
 System::Gpu::Gpu(System& system, const Memory* sibling)
-    : memory(system.limits().memory_bytes, system.limits().gpus, sibling),
+    : memory(system.limits().memory_bytes, system.limits().gpus, sibling,
+             system.limits().slack_bytes),
       kernels(system.limits(), system.options_.timed, memory, system.observer_, system.launches_) {}
 
 System::System(std::shared_ptr<const gpu::Hardware> hardware, gpu::RunOptions options,

@@ -23,6 +23,8 @@ engine::BlockType device_type() {
           {"compute_capability", Quantity::text, "", 0, 0, "such as 7.0"},
           {"memory", Quantity::bytes, "", kMiB, kMiB * kMiB, "device memory, of each GPU"},
           {"gpus", Quantity::count, "1", 1, kMaxGpus, "alike, each with its own link to the host"},
+          {"slack", Quantity::bytes, "0B", 0, kMiB,
+           "on either side of each device allocation, that kernels may touch without a fault"},
           {"block_threads", Quantity::count, "1024", 32, 1024, "the most in one block"},
           {"block_shared_size", Quantity::bytes, "48KiB", 0, 8 * kMiB,
            "the most for one block, unless its kernel asks for more"},

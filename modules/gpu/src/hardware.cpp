@@ -55,6 +55,7 @@ void add_device_limits(const Platform& platform, Limits& limits) {
   limits.device_name = device.text("name");
   limits.compute_capability = compute_capability(device);
   limits.memory_bytes = device.number("memory");
+  limits.slack_bytes = device.number("slack");
   limits.api_call_time = device.number("call_time");
   limits.max_block_threads = device.number("block_threads");
   limits.max_block = {limits.max_block_threads, limits.max_block_threads, 64};

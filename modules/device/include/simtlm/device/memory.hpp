@@ -22,9 +22,10 @@ enum class MemoryKind : std::uint8_t {
 
 struct Region : isa::Allocation {
   MemoryKind kind = MemoryKind::device;
-  unsigned gpu = 0;       // through which it was allocated
-  bool internal = false;  // a module's variable or the heap, which the program may not free
-  unsigned flags = 0;     // for the API that allocated it
+  unsigned gpu = 0;         // through which it was allocated
+  bool internal = false;    // a module's variable or the heap, which the program may not free
+  unsigned flags = 0;       // for the API that allocated it
+  std::uint64_t slack = 0;  // bytes on either side that kernels may touch, though copies may not
 
   bool is_page_locked() const {
     return kind == MemoryKind::pinned || kind == MemoryKind::registered;
@@ -38,7 +39,9 @@ class Memory {
   static constexpr std::uint64_t kAlignment = 512;
 
   // Of a platform's `gpus`, the next after those that share addresses with `sibling`.
-  explicit Memory(std::uint64_t capacity, unsigned gpus = 1, const Memory* sibling = nullptr);
+  // The device regions that programs allocate get `slack`.
+  explicit Memory(std::uint64_t capacity, unsigned gpus = 1, const Memory* sibling = nullptr,
+                  std::uint64_t slack = 0);
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
   ~Memory();
@@ -75,6 +78,7 @@ class Memory {
   std::shared_ptr<Shared> shared_;
   unsigned gpu_;
   std::uint64_t capacity_;
+  std::uint64_t slack_;
   RangeAllocator physical_;
   RangeAllocator device_addresses_;
   std::unique_ptr<Arena> device_bytes_;  // by physical address

@@ -21,7 +21,8 @@ struct Limits {
   std::string device_name;
   unsigned compute_capability = 0;  // 70 for 7.0
   std::uint64_t memory_bytes = 0;
-  Time api_call_time = 0;  // what each call costs the simulated host
+  std::uint64_t slack_bytes = 0;  // round each allocation
+  Time api_call_time = 0;         // what each call costs the simulated host
 
   unsigned sm_count = 0;
   unsigned schedulers_per_sm = 0;
