@@ -17,4 +17,12 @@ if(SIMTLM_CUDA_FOUND)
                                                   programs/per_thread programs/rpath)
   add_dependencies(runtime_test runtime_test_programs)
   target_compile_definitions(runtime_test PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}/programs/")
+
+  if(EXISTS ${SIMTLM_CUDA_LIBRARY_DIR}/libnvrtc.so)
+    simtlm_cuda_program(programs/nvrtc programs/nvrtc.cu FLAGS -ldl
+                        LINK_FLAGS -lnvrtc -Xlinker -rpath=${SIMTLM_CUDA_LIBRARY_DIR})
+    add_custom_target(runtime_test_nvrtc DEPENDS programs/nvrtc)
+    add_dependencies(runtime_test runtime_test_nvrtc)
+    target_compile_definitions(runtime_test PRIVATE HAS_NVRTC)
+  endif()
 endif()

@@ -106,6 +106,15 @@ TEST_F(Launcher, RunsWithPerThreadStreamsAndPlainPtx) {
   EXPECT_EQ(run({PROGRAMS "per_thread"}).status, 7);
 }
 
+#ifdef HAS_NVRTC
+TEST_F(Launcher, RunsWhatNvrtcCompiles) {
+  EXPECT_EQ(run({PROGRAMS "nvrtc"}).status, 0);
+  EXPECT_THAT(problems, IsEmpty());
+  ASSERT_EQ(results.size(), 1U);
+  EXPECT_THAT(results[0].name, HasSubstr("sum<3>"));
+}
+#endif
+
 TEST_F(Launcher, ListsUnimplementedImports) {
   EXPECT_THAT(unsupported_imports(PROGRAMS "api"), Contains(HasSubstr("cudaIpcGetMemHandle")));
   EXPECT_THAT(unsupported_imports(PROGRAMS "per_thread"), IsEmpty());
