@@ -30,6 +30,14 @@ TEST(Passes, AnIndexedLoadIsAMultiplyAddAndALoad) {
             (Lines{4, 6}));
 }
 
+TEST(Passes, AWideningOfAWideRegisterReadsOnlyItsLowHalf) {
+  const std::string body =
+      "not.b32 %a, %t; mov.b64 %w0, {%a, 7}; mov.b64 %w7, {%t, %t};"
+      "cvt.s64.s32 %w1, %w0; add.s64 %w2, %w1, %w7; cvt.u64.u32 %w3, %w0; shl.b64 %w4, %w3, 2;"
+      "mov.b64 {%a, %b}, %w2; mov.b64 {%c, %d}, %w4; mad.lo.u32 %v, %b, 16, %d;";
+  expect_results(kernel(body), 32, [](Word t) { return (t - 1) * 16 + 3; });
+}
+
 TEST(Passes, APointerChaseIsOneMicroOpForEachLoad) {
   EXPECT_EQ(
       lines_of("mov.u64 %w0, %in;\n L: cvta.to.global.u64 %w1, %w0;\n ld.global.u64 %w2, [%w1];\n"

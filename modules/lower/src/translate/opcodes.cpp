@@ -126,6 +126,12 @@ bool is_plain_comparison(const ptx::Instruction& instruction, const isa::Arithme
          arithmetic.sources.size() == 2;
 }
 
+// cvt may read the low half of a wider register, which what the passes make of it cannot.
+bool widens_a_wide_register(const Instruction& instruction) {
+  return (instruction.shape == Shape::widen_signed || instruction.shape == Shape::widen_unsigned) &&
+         instruction.sources[0].width == Width::wide;
+}
+
 void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
   Instruction instruction = Builder::from(arithmetic, t.instruction().spelling());
   for (const auto& [operand, type] : arithmetic.sources) {
@@ -134,7 +140,8 @@ void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
   for (const auto& [operand, type] : arithmetic.results) {
     instruction.results.push_back(operand != nullptr ? t.result(*operand, type) : t.carry_flag());
   }
-  if (std::any_of(arithmetic.sources.begin(), arithmetic.sources.end(), [](const auto& use) {
+  if (widens_a_wide_register(instruction) ||
+      std::any_of(arithmetic.sources.begin(), arithmetic.sources.end(), [](const auto& use) {
         return use.operand != nullptr && use.operand->inverted;
       })) {
     instruction.shape = Shape::other;
