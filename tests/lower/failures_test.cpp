@@ -156,6 +156,22 @@ TEST(BadInput, IsRefusedWithItsPlace) {
   }
 }
 
+TEST(BadInput, OldPtxRunsUnlessItsAddressesHave32Bits) {
+  const auto text = [](const std::string& address) {
+    return ".version 1.4\n.target sm_10\n.reg .u32 %ra<17>;\n"
+           ".entry k(.param .u64 out, .param .u64 in) { .reg .u32 %r; .reg .u64 %d;"
+           "ld.param.u64 %d, [out]; cvt.u32.u16 %r, %tid.x; st.global.u32 [" +
+           address + "], %r; exit; }";
+  };
+  Machine machine(text("%d"));
+  machine.out()[0] = 9;
+  ASSERT_EQ(machine.run(1), State::finished);
+  EXPECT_EQ(machine.out()[0], 0U);
+  EXPECT_THAT([&] { Machine{text("%r")}; },
+              ThrowsMessage<Unsupported>(HasSubstr("32-bit addresses")));
+  EXPECT_THAT([&] { Machine{text("%ra1")}; }, ThrowsMessage<InputError>(HasSubstr("%ra1")));
+}
+
 TEST(BadInput, AMissingUnitIsNamed) {
   Options lacking;
   lacking.missing_units = {isa::Unit::fp64};

@@ -30,11 +30,14 @@ unsigned architecture(std::string_view target) {
 void Context::parse_declaration(Linkage linkage, Function* function) {
   const Position position = lexer.peek().position;
   const Specifiers specifiers = parse_specifiers(lexer, linkage);
-  if (function == nullptr && (specifiers.space == Space::reg || specifiers.space == Space::param)) {
-    throw Unsupported(lexer.place(position), ".reg and .param are supported only in a function");
-  }
   do {
     const Token name = lexer.expect(Token::Kind::name, "a name");
+    // Compilers for sm_1x declare ranges of registers in the module, and never use them.
+    const bool needs_function =
+        specifiers.space == Space::param || (specifiers.space == Space::reg && !lexer.at("<"));
+    if (function == nullptr && needs_function) {
+      throw Unsupported(lexer.place(position), ".reg and .param are supported only in a function");
+    }
     if (lexer.accept("<")) {
       declare_range(specifiers, name, function);
     } else {
@@ -59,7 +62,9 @@ std::vector<Token> Context::parse_range_of_names(const Token& prefix) {
 
 void Context::declare_range(const Specifiers& specifiers, const Token& prefix, Function* function) {
   if (specifiers.space == Space::reg) {
-    scopes.declare_registers(prefix, parse_count(lexer), specifiers.type, specifiers.lanes);
+    const std::uint32_t count = parse_count(lexer);
+    if (function != nullptr)
+      scopes.declare_registers(prefix, count, specifiers.type, specifiers.lanes);
     return lexer.expect(">");
   }
   const std::vector<Token> names = parse_range_of_names(prefix);

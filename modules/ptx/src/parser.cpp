@@ -12,6 +12,9 @@
 namespace simtlm::ptx {
 namespace {
 
+// Earlier PTX is taken to have 64-bit addresses. Lowering refuses any that turn out narrower.
+constexpr unsigned kFirstVersionWithAddressSize = 23;
+
 class ModuleParser {
  public:
   ModuleParser(std::string_view text, const std::string& file) : context_(text, file) {}
@@ -19,6 +22,7 @@ class ModuleParser {
   Module parse() {
     if (!lexer_.accept(".version")) lexer_.fail_expecting("'.version', which starts a PTX file");
     parse_version();
+    if (module_.version < kFirstVersionWithAddressSize) module_.address_bits = 64;
     lexer_.expect(".target");
     context_.parse_target();
     while (!lexer_.at(Token::Kind::end)) parse_statement();

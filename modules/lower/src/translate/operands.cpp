@@ -13,6 +13,7 @@ namespace {
 using Kind = ptx::Operand::Kind;
 using ptx::Type;
 
+constexpr unsigned kFirstVersionWithAddressSize = 23;
 constexpr std::array kWidthNames = {"a predicate", "a value of up to 32 bits", "a 64-bit value"};
 constexpr std::array kSpaceNames = {"global", "shared", "local", "constant"};
 
@@ -221,6 +222,10 @@ Address Translator::address(const ptx::Operand& operand, Space space) {
   } else {
     const std::optional<Value> reg = register_of(base);
     place.base = source(base, reg && reg->width == Width::narrow ? Type::u32 : Type::u64);
+    if (width == Width::wide && place.base.width == Width::narrow &&
+        context_.module.version < kFirstVersionWithAddressSize) {
+      refuse("is not supported: this PTX was compiled for 32-bit addresses");
+    }
     if (width == Width::wide) place.base = resize(place.base, width);
   }
   place.offset = offset;
