@@ -10,7 +10,7 @@ namespace {
 
 const Integer kIntegers[] = {"u8", "s8", "u16", "s16", "u32", "s32", "u64", "s64"};
 const Format kFloats[] = {"f16", "bf16", "f32", "f64"};
-const Format kF32 = "f32", kF16 = "f16";
+const Format kF32 = "f32", kF16 = "f16", kBf16 = "bf16";
 
 std::string cvt(const std::string& modifiers, const std::string& to, const std::string& from) {
   return with_operands(cat("cvt", modifiers, ".", to, ".", from), {to, from});
@@ -153,6 +153,8 @@ TEST(Conversions, ToAndFromFp8) {
              [&](U64 a, U64 b, U64) { return pair(kF32.value(a), kF32.value(b)); });
       expect(cvt(flags, packed, "f16x2"),
              [&](U64 a, U64, U64) { return pair(kF16.value(a >> 16), kF16.value(a)); });
+      expect(cvt(flags, packed, "bf16x2"),
+             [&](U64 a, U64, U64) { return pair(kBf16.value(a >> 16), kBf16.value(a)); });
       expect(cvt(".rn" + relu, "f16x2", packed), [&](U64 a, U64, U64) {
         return kF16.write(fp8.value(a >> 8), relu) << 16 | kF16.write(fp8.value(a), relu);
       });

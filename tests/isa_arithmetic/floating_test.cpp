@@ -208,5 +208,33 @@ TEST(Approximations, OfDoublesUseTheUpperWord) {
   EXPECT_EQ(rsqrt(-1), 0x7FFFFFFF00000000U);
 }
 
+TEST(Floats, PairsMixedPrecisionAndThreeSources) {
+  const auto pair = [](float high, float low) { return bits_of(high) << 32 | bits_of(low); };
+  const U64 one = bits_of(1.0F), nan = 0xFFC00001;
+  const struct {
+    const char* text;
+    Values sources;
+    U64 result;
+  } cases[] = {
+      {"add.f32x2 @64, @64, @64", {pair(1, 2), pair(10, 20)}, pair(11, 22)},
+      {"add.rp.f32x2 @64, @64, @64", {pair(1, -1), pair(1e-30F, -1e-30F)}, pair(1 + 0x1p-23F, -1)},
+      {"sub.rz.f32x2 @64, @64, @64", {pair(1, 2), pair(1e-30F, 20)}, pair(1 - 0x1p-24F, -18)},
+      {"mul.ftz.f32x2 @64, @64, @64", {pair(1e-40F, 2), pair(1e10F, 3)}, pair(0, 6)},
+      {"fma.rn.f32x2 @64, @64, @64, @64", {pair(2, 3), pair(4, 5), pair(6, 7)}, pair(14, 22)},
+      {"add.rp.f32.f16 @32, @16, @32", {0x3C00, 1}, one + 1},
+      {"sub.f32.bf16 @32, @16, @32", {0x4040, one}, bits_of(2.0F)},
+      {"fma.rn.f32.f16 @32, @16, @16, @32", {0x4000, 0x4200, one}, bits_of(7.0F)},
+      {"fma.rn.sat.f32.bf16 @32, @16, @16, @32", {0x4000, 0x4040, one}, one},
+      {"min.f32 @32, @32, @32, @32", {nan, nan, one}, one},
+      {"min.f32 @32, @32, @32, @32", {0, one, kSign32}, kSign32},
+      {"max.NaN.f32 @32, @32, @32, @32", {nan, 0, one}, kNan32},
+      {"max.abs.f32 @32, @32, @32, @32", {0, one, bits_of(-2.0F)}, bits_of(2.0F)},
+      {"min.ftz.abs.f32 @32, @32, @32, @32", {bits_of(-2.0F), one, 1}, 0},
+  };
+  for (const auto& [text, sources, result] : cases) {
+    EXPECT_EQ(evaluate(text, sources)[0], result) << text;
+  }
+}
+
 }  // namespace
 }  // namespace simtlm::isa::test

@@ -329,5 +329,26 @@ TEST(Moves, Select) {
   }
 }
 
+TEST(Integers, PackedHalvesAndRelu) {
+  const auto pick = [](const std::string& operation, Wide a, Wide b) {
+    if (operation == "add") return a + b;
+    const Wide chosen = operation[1] == 'i' ? std::min(a, b) : std::max(a, b);
+    return operation.size() > 3 && chosen < 0 ? 0 : chosen;
+  };
+  for (const std::string operation : {"add", "min", "max", "min.relu", "max.relu"}) {
+    const bool relu = operation.size() > 3;
+    for (const Integer type : {"s16", relu ? "s32" : "u16"}) {
+      const auto low = [&](U64 a, U64 b) {
+        return U64(pick(operation, type.value(a), type.value(b)));
+      };
+      const bool packed = type.width == 16;
+      expect(cat(operation, ".", type.name, packed ? "x2" : "", " @32, @32, @32"),
+             [&](U64 a, U64 b, U64) {
+               return packed ? low(a >> 16, b >> 16) << 16 | (low(a, b) & 0xFFFF) : low(a, b);
+             });
+    }
+  }
+}
+
 }  // namespace
 }  // namespace simtlm::isa::test

@@ -145,6 +145,13 @@ TEST(BadInput, IsRefusedWithItsPlace) {
       {"bra %t;", "only go to a label"},
       {"barrier.cluster.arrive;", "thread block clusters"},
       {"wgmma.fence.sync.aligned;", "sm_90"},
+      {"mbarrier.expect_tx.shared.b64 [0], 16;", "the tensor memory accelerator"},
+      {"cvt.rs.f16x2.f32 %v, %f0, %f1, %a;", "stochastic rounding"},
+      {"atom.global.add.v2.u32 {%a, %b}, [%in], {1, 1};", "not an atomic operation"},
+      {"mma.sync.aligned.m16n8k8.row.col.f32.f16.bf16.f32 %a, %a, %a, %a;", "suit each other"},
+      {"mma.sp.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {_, _, _, _}, {0, 0}, {0, 0},"
+       "{0, 0, 0, 0}, 0, 2;",
+       "needs a selector below 2"},
       {"call missing;", "needs 'missing', which is not defined"},
       {"ld.global.u32 %v, [elsewhere];", "'elsewhere', which is not defined"},
       {".local .b8 l[600000]; st.local.u8 [l], 0;", "bytes of local memory"},
@@ -181,13 +188,12 @@ TEST(BadInput, AMissingUnitIsNamed) {
 }
 
 TEST(BadInput, MattersOnlyToKernelsThatReachItButCheckListsAll) {
-  const std::string text =
-      kernel("") +
-      ".func f() { frob; }\n.entry second() { call f;\n elect.sync _|_, -1; }\n"
-      ".entry third() { call f; }\n";
+  const std::string text = kernel("") +
+                           ".func f() { frob; }\n.entry second() { call f;\n mapa.u64 _, 0, 0; }\n"
+                           ".entry third() { call f; }\n";
   EXPECT_EQ(Machine(text).run(1), State::finished);
   EXPECT_THAT(check(ptx::parse(text, "k.ptx"), {}),
-              ElementsAre(HasSubstr("k.ptx:7:2: elect.sync"), HasSubstr("k.ptx:5:13: unknown")));
+              ElementsAre(HasSubstr("k.ptx:7:2: mapa.u64"), HasSubstr("k.ptx:5:13: unknown")));
 }
 
 }  // namespace

@@ -30,6 +30,14 @@ const Case kCases[] = {
   {"Registers128", 1, [](Word) { return Word(102 * 1000 + 100); },
    ".reg .b128 x, y; ld.relaxed.gpu.global.b128 x, [%in]; mov.b128 {%w0, %w1}, x; mov.b128 y, {%w1, %w0};"
    "st.global.b128 [%in], y; ld.global.v4.u32 {%a, _, %c, _}, [%in]; mad.lo.u32 %v, %a, 1000, %c;"},
+  {"WordsOf128", 1, [](Word) { return Word(4321); },
+   ".reg .b128 x; mov.b128 x, {1, 2, 3, 4}; st.global.b128 [%in], x; ld.global.b128 x, [%in];"
+   "mov.b128 {%a, %b, %c, %d}, x; mad.lo.u32 %v, %d, 10, %c; mad.lo.u32 %v, %v, 10, %b;"
+   "ld.global.u32 %a, [%in]; mad.lo.u32 %v, %v, 10, %a;"},
+  {"Vectors256", 32, [](Word t) { return 106 + 8 * t + 1000 * (101 + 8 * t); },
+   "mad.wide.u32 %w0, %t, 32, %in; mov.u64 %w4, %w0; ld.global.v4.u64 {%w0, %w1, %w2, %w3}, [%w0];"
+   "st.global.v4.u64 [%w4], {%w3, %w2, %w1, %w0}; ld.global.v8.u32 {%a, _, _, _, _, _, _, %b}, [%w4];"
+   "mad.lo.u32 %v, %b, 1000, %a;"},
   {"Extension", 1, [](Word) { return Word(-2 + 0xFFFE - 1); },
    "st.global.u16 [%in], 0xFFFE; ld.global.s8 %a, [%in]; ld.global.u16 %b, [%in];"
    "ld.global.s16 %w0, [%in]; mov.b64 {%c, %d}, %w0; add.u32 %v, %a, %b; add.u32 %v, %v, %d;"},
@@ -59,13 +67,19 @@ const Case kCases[] = {
    "@%p add.u32 %v, %v, 2; isspacep.global %p, %in; @%p add.u32 %v, %v, 4; isspacep.local %p, %w0;"
    "@%p add.u32 %v, %v, 8; cvta.to.shared.u64 %w0, %w0; st.shared.u32 [%w0], 16; ld.u32 %a, [s];"
    "add.u32 %v, %v, %a;", ".shared .u32 s;"},
-  {"DynamicSharedFollowsStatic", 1, [](Word) { return Word(16 + 64 + 80); },
+  {"DynamicSharedFollowsStatic", 1, [](Word) { return Word(16 + 64 + 128); },
    "st.shared.u8 [s], 1; st.shared.u32 [d+60], 1; mov.u32 %a, d; mov.u32 %b, %dynamic_smem_size;"
    "mov.u32 %c, %total_smem_size; add.u32 %v, %a, %b; add.u32 %v, %v, %c;",
    ".shared .u8 s[3]; .shared .u8 unused[999]; .extern .shared .align 16 .b8 d[];"},
+  {"ReservedSharedIsApart", 1, [](Word) { return Word(7); },
+   "mov.u32 %a, %reserved_smem_offset_1; st.shared.u8 [s], 1; st.shared.u32 [d+60], 2;"
+   "st.shared.u64 [%a], 0; st.shared.u64 [%a+280], 4; ld.shared.u8 %v, [s]; ld.shared.u32 %b, [d+60];"
+   "ld.shared.u32 %c, [%a+280]; add.u32 %v, %v, %b; add.u32 %v, %v, %c;",
+   ".shared .u8 s; .extern .shared .align 4 .b8 d[];"},
   {"HintsAndFences", 1, [](Word) { return Word(6); },
    "createpolicy.fractional.L2::evict_last.b64 %w0, 1.0; prefetch.global.L2 [%in];"
    "st.release.gpu.global.L2::cache_hint.u32 [%in], 6, %w0; membar.gl; fence.acq_rel.cta;"
+   "griddepcontrol.wait; fence.proxy.async.shared::cta; mov.u64 %w1, %pm7_64;"
    "nanosleep.u32 10; ld.acquire.sys.global.u32 %v, [%in];"},
 
   // Atomics are performed in lane order.
@@ -76,6 +90,14 @@ const Case kCases[] = {
   {"Reductions", 64, [](Word) { return Word(63 + 164); },
    "red.shared.max.u32 [s], %t; atom.add.u32 %d, [%in], 1; bar.sync 0; ld.shared.u32 %a, [s];"
    "ld.volatile.global.u32 %b, [%in]; add.u32 %v, %a, %b;", ".shared .u32 s;"},
+  {"VectorAtomic", 1, [](Word) { return Word(1 + 2 * 10 + 11 * 100 + 42 * 10000); },
+   "st.global.v2.f32 [%in], {1.0, 2.0}; mov.f32 %f0, 40.0; mov.f32 %f1, 10.0;"
+   "atom.global.add.v2.f32 {%f0, %f1}, [%in], {%f1, %f0}; ld.global.v2.f32 {%f2, %f3}, [%in];"
+   "fma.rn.f32 %f0, %f1, 10.0, %f0; fma.rn.f32 %f0, %f2, 100.0, %f0;"
+   "fma.rn.f32 %f0, %f3, 10000.0, %f0; cvt.rzi.u32.f32 %v, %f0;"},
+  {"VectorReductionOfHalves", 1, [](Word) { return Word(0x3C004000); },
+   "st.global.u32 [%in+4], 0xC0004000; mov.b32 %a, 0x3C003C00;"
+   "red.global.max.noftz.v2.f16x2 [%in], {%a, %a}; ld.volatile.global.u32 %v, [%in+4];"},
 
   // Lanes together.
   {"ShuffleDown", 32, [](Word t) { return t % 8 < 5 ? t + 3 + 100 : t; },
@@ -96,6 +118,9 @@ const Case kCases[] = {
   {"Redux", 32, [](Word) { return Word(496 - 3 + -1); },
    "redux.sync.add.u32 %a, %t, -1; sub.u32 %d, %t, 3; redux.sync.min.s32 %b, %d, -1;"
    "redux.sync.max.u32 %c, %d, -1; add.u32 %v, %a, %b; add.u32 %v, %v, %c;"},
+  {"ElectsOneInEachTile", 32, [](Word t) { return t / 16 * 16 + (t % 16 == 0 ? 100 : 0); },
+   "setp.lt.u32 %p, %t, 16; selp.b32 %a, 0xFFFF, 0xFFFF0000, %p; elect.sync %v|%q, %a;"
+   "@%q add.u32 %v, %v, 100;"},
   {"LaneRegisters", 64, [](Word t) { return t / 32 * 100 + t % 32 + (1U << t % 32) + 64; },
    "mov.u32 %a, %lanemask_le; mov.u32 %b, %lanemask_lt; sub.u32 %a, %a, %b; mov.u32 %b, %warpid;"
    "mov.u32 %c, %laneid; mad.lo.u32 %v, %b, 100, %c; add.u32 %v, %v, %a; mov.u16 %h0, %ntid.x;"
@@ -171,6 +196,32 @@ const Case kCases[] = {
    "setp.lt.u32 %p, %t, 16; selp.u32 %b, 4, 0, %p; cp.async.ca.shared.global [%a], [%w0], 8, %b;"
    "cp.async.wait_all; ld.shared.v2.u32 {%c, %d}, [%a]; add.u32 %v, %c, %d;",
    ".shared .align 8 .b8 s[256];"},
+  {"CopyOfPartOfAWord", 1, [](Word) { return Word(0x00BBCCDD); },
+   "st.global.u32 [%in+4], 0xAABBCCDD; st.shared.v2.u64 [s], {-1, -1}; membar.cta;"
+   "cp.async.cg.shared::cta.global.L2::128B [s], [%in], 16, 7; cp.async.wait_all;"
+   "ld.shared.v4.u32 {_, %v, %a, %b}, [s]; or.b32 %a, %a, %b; or.b32 %v, %v, %a;",
+   ".shared .align 16 .b8 s[16];"},
+  {"CopyIgnoresItsSource", 32, [](Word t) { return Word(t < 8 ? 0 : 100); },
+   "shl.b32 %a, %t, 2; st.shared.u32 [%a], 9; setp.lt.u32 %p, %t, 8; selp.b64 %w0, 0, %in, %p;"
+   "cp.async.ca.shared.global.L2::cache_hint [%a], [%w0], 4, %p, %w1; cp.async.wait_all;"
+   "ld.shared.u32 %v, [%a]; mov.u32 %b, s;", ".shared .u32 s[32];"},
+  {"CopiesArriveOnlyWithNoinc", 32, [](Word) { return Word(100); },
+   "setp.eq.u32 %p, %t, 0; @%p mbarrier.init.shared.b64 [m], 32; bar.sync 0;"
+   "@%p cp.async.ca.shared.global [s], [%in], 4; cp.async.mbarrier.arrive.shared.b64 [m]; bar.sync 0;"
+   "mbarrier.test_wait.parity.shared.b64 %q, [m], 0; @%q trap; bar.sync 0;"
+   "cvta.shared.u64 %w0, m; cp.async.mbarrier.arrive.noinc.b64 [%w0];"
+   "L: mbarrier.try_wait.parity.shared::cta.b64 %q, [m], 0, 1000; @!%q bra L; ld.shared.u32 %v, [s];",
+   ".shared .u64 m; .shared .u32 s;"},
+  {"PendingCountIsFromBeforeTheArrival", 1, [](Word) { return Word(9 * 10 + 7); },
+   "mbarrier.init.shared.b64 [m], 9; mbarrier.arrive.shared.b64 _, [m], 9;"
+   "mbarrier.arrive.noComplete.shared.b64 %w0, [m], 2; mbarrier.arrive_drop.noComplete.shared.b64 %w1, [m], 3;"
+   "mbarrier.pending_count.b64 %a, %w0; mbarrier.pending_count.b64 %b, %w1; mad.lo.u32 %v, %a, 10, %b;"
+   "mbarrier.inval.shared.b64 [m];", ".shared .u64 m;"},
+  {"DroppedThreadsLeaveLaterPhases", 64, [](Word t) { return Word(t < 40 ? 3 : 0); },
+   "setp.eq.u32 %p, %t, 0; @%p mbarrier.init.shared.b64 [m], 64; bar.sync 0; setp.ge.u32 %p, %t, 40;"
+   "@%p mbarrier.arrive_drop.shared.b64 _, [m]; @%p exit; AGAIN: mbarrier.arrive.shared.b64 _, [m];"
+   "and.b32 %a, %v, 1; L: mbarrier.test_wait.parity.shared.b64 %p, [m], %a; @!%p bra L;"
+   "add.u32 %v, %v, 1; setp.lt.u32 %p, %v, 3; @%p bra AGAIN;", ".shared .u64 m;"},
   {"MemoryBarrier", 64, [](Word) { return Word(64); },
    "setp.eq.u32 %p, %t, 0; @%p mbarrier.init.shared.b64 [m], 64; bar.sync 0; red.shared.add.u32 [s], 1;"
    "mbarrier.arrive.shared.b64 %w0, [m]; L: mbarrier.test_wait.shared.b64 %p, [m], %w0; @!%p bra L;"

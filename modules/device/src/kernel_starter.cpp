@@ -31,6 +31,7 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority) {
   config.grid = launch.grid;
   config.block = launch.block;
   config.dynamic_shared_bytes = launch.dynamic_shared_bytes;
+  config.shared_unit = limits_.sm.shared_unit;
   config.parameters = launch.parameters;
   config.grid_id = launches_ + 1;
   config.grid_workspace = workspace ? workspace->address() : 0;

@@ -31,6 +31,14 @@ Launch::Launch(std::shared_ptr<const Program> program, LaunchConfig config,
   number_threads();
 }
 
+std::uint32_t Launch::reserved_shared_offset() const { return round_up(shared_bytes(), 16); }
+
+std::uint32_t Launch::addressable_shared_bytes() const {
+  constexpr std::uint32_t kReservedBytes = 288;  // what CUDA's headers count on
+  return program_->uses_reserved_shared ? reserved_shared_offset() + kReservedBytes
+                                        : shared_bytes();
+}
+
 void Launch::copy_constant_space() {
   constant_space_.resize(program_->parameter_address + program_->parameter_bytes);
   if (const Allocation* variables = memory_.find(program_->constant_variables)) {

@@ -17,7 +17,7 @@ void ThreadBlock::start(const Launch& launch, std::uint64_t index, std::uint32_t
   barriers_.start(warp_count_);
   first_fault_.reset();
 
-  shared_bytes_ = launch.shared_bytes();
+  shared_bytes_ = launch.addressable_shared_bytes();
   shared_.grow_to(shared_bytes_);
   std::memset(shared_.data(), 0, shared_bytes_);
 

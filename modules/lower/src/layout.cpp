@@ -117,7 +117,10 @@ void Layout::place_shared(const CallGraph& calls) {
       entry->second.offset = cursor.take(*variable);
     };
     for (const ptx::Instruction& instruction : function.body) {
-      for (const ptx::Operand& operand : instruction.operands) for_each_symbol(operand, place);
+      for (const ptx::Operand& operand : instruction.operands) {
+        for_each_symbol(operand, place);
+        program_.uses_reserved_shared |= operand.name == isa::kReservedSharedRegister;
+      }
     }
   }
   for (const ptx::Variable* variable : dynamic) cursor.take(0, std::max(variable->alignment, 16U));

@@ -1,6 +1,6 @@
 #include "simtlm/isa/atomics.hpp"
 
-#include "arithmetic/float_rules.hpp"
+#include "arithmetic/halves.hpp"
 
 namespace simtlm::isa {
 namespace arithmetic {
@@ -76,9 +76,13 @@ U16 sum_f16(U16 old, U16 operand) {
 U16 sum_bf16(U16 old, U16 operand) {
   return float_to_bf16(bf16_to_float(old) + bf16_to_float(operand));
 }
-template <auto Sum>
-U32 sum_pairs(U32 old, U32 operand) {
-  return U32{Sum(old >> 16, operand >> 16)} << 16 | Sum(U16(old), U16(operand));
+template <typename Format, bool Max>
+U16 extreme_half(U16 old, U16 operand) {
+  return Format::write(extreme<Max>(Format::read(old, {}), Format::read(operand, {})), {});
+}
+template <auto Update>
+U32 on_pairs(U32 old, U32 operand) {
+  return U32{Update(old >> 16, operand >> 16)} << 16 | Update(U16(old), U16(operand));
 }
 
 struct Atomic {
@@ -93,9 +97,9 @@ constexpr Atomic kAtomics[] = {
     {"add", Type::u64, modify<U64, sum>},
     {"add", Type::s64, modify<U64, sum>},
     {"add", Type::f16, modify<U16, sum_f16>},
-    {"add", Type::f16x2, modify<U32, sum_pairs<sum_f16>>},
+    {"add", Type::f16x2, modify<U32, on_pairs<sum_f16>>},
     {"add", Type::bf16, modify<U16, sum_bf16>},
-    {"add", Type::bf16x2, modify<U32, sum_pairs<sum_bf16>>},
+    {"add", Type::bf16x2, modify<U32, on_pairs<sum_bf16>>},
     {"add", Type::f32, modify<float, sum32<Mode::kFtz>>},
     {"add", Type::f64, modify<double, sum64>},
     {"inc", Type::u32, modify<U32, increment>},
@@ -108,6 +112,14 @@ constexpr Atomic kAtomics[] = {
     {"max", Type::s32, modify<S32, greater>},
     {"max", Type::u64, modify<U64, greater>},
     {"max", Type::s64, modify<S64, greater>},
+    {"min", Type::f16, modify<U16, extreme_half<F16, false>>},
+    {"min", Type::f16x2, modify<U32, on_pairs<extreme_half<F16, false>>>},
+    {"min", Type::bf16, modify<U16, extreme_half<Bf16, false>>},
+    {"min", Type::bf16x2, modify<U32, on_pairs<extreme_half<Bf16, false>>>},
+    {"max", Type::f16, modify<U16, extreme_half<F16, true>>},
+    {"max", Type::f16x2, modify<U32, on_pairs<extreme_half<F16, true>>>},
+    {"max", Type::bf16, modify<U16, extreme_half<Bf16, true>>},
+    {"max", Type::bf16x2, modify<U32, on_pairs<extreme_half<Bf16, true>>>},
     {"and", Type::b32, modify<U32, both>},
     {"and", Type::b64, modify<U64, both>},
     {"or", Type::b32, modify<U32, either>},

@@ -100,6 +100,8 @@ struct Variants {
   using Float = float;
   template <typename>
   using Double = double;
+  template <typename>
+  using Pair = U64;
 
   static float plain32(Float<Slots>... sources) { return canonical(Op::host(sources...)); }
   static float nearest32(Float<Slots>... sources, Mode mode) {
@@ -116,6 +118,13 @@ struct Variants {
     return finish(
         bit_cast<float>(result.bits + (result.beyond & outward) - (result.within & ~outward)),
         mode);
+  }
+  static float any32(Float<Slots>... sources, Mode mode) {
+    return mode.has(Mode::kRounding) ? directed32(sources..., mode) : nearest32(sources..., mode);
+  }
+  static U64 pair32(Pair<Slots>... sources, Mode mode) {
+    return U64{to_bits(any32(bit_cast<float>(U32(sources >> 32))..., mode))} << 32 |
+           to_bits(any32(bit_cast<float>(U32(sources))..., mode));
   }
   static double nearest64(Double<Slots>... sources) {
     return propagate(Op::host(sources...), sources...);
@@ -135,6 +144,18 @@ using Quotient = Variants<Divide, void, void>;
 using Inverse = Variants<Reciprocal, void>;
 using SquareRoot = Variants<Root, void>;
 
+// In mixed precision, every source but the last is a half.
+float widen(U32 half, Mode mode) {
+  return mode.type(1) == ptx::Type::f16 ? f16_to_float(half) : bf16_to_float(half);
+}
+template <typename Op>
+float mixed_sum(U32 a, float c, Mode mode) {
+  return Op::any32(widen(a, mode), c, mode);
+}
+float mixed_fma(U32 a, U32 b, float c, Mode mode) {
+  return Fused::any32(widen(a, mode), widen(b, mode), c, mode);
+}
+
 float absolute32(float a, Mode mode) { return canonical(std::fabs(flush(a, mode))); }
 float negate32(float a, Mode mode) { return canonical(-flush(a, mode)); }
 double absolute64(double a) { return std::fabs(a); }
@@ -151,6 +172,11 @@ float extreme32(float a, float b) {
 template <bool Max>
 float modified_extreme32(float a, float b, Mode mode) {
   return extreme_with_modifiers<Max>(flush(a, mode), flush(b, mode), mode);
+}
+template <bool Max, bool Absolute>
+float extreme_of_three(float a, float b, float c, Mode mode) {
+  const auto read = [](float x) { return Absolute ? std::fabs(x) : x; };
+  return modified_extreme32<Max>(modified_extreme32<Max>(read(a), read(b), mode), read(c), mode);
 }
 template <bool Max>
 double extreme64(double a, double b) {
@@ -198,6 +224,15 @@ constexpr Form kForms[] = {
     {"mad{.ftz}{.sat}.f32",              kTernary, simd<Fused::nearest32>,    "fp32"},
     {"mad.f64",                          kTernary, simd<Fused::nearest64>,    "fp64"},
 
+    {"add{.$rnd}{.ftz}.f32x2", "b64 = b64 b64",     scalar<Sum::pair32>,        "fp32 &fp32"},
+    {"sub{.$rnd}{.ftz}.f32x2", "b64 = b64 b64",     scalar<Difference::pair32>, "fp32 &fp32"},
+    {"mul{.$rnd}{.ftz}.f32x2", "b64 = b64 b64",     scalar<Product::pair32>,    "fp32 &fp32"},
+    {"fma.$rnd{.ftz}.f32x2",   "b64 = b64 b64 b64", scalar<Fused::pair32>,      "fp32 &fp32"},
+
+    {"add{.$rnd}{.sat}.f32.f16|bf16", "T = S T",   scalar<mixed_sum<Sum>>,        "fp32"},
+    {"sub{.$rnd}{.sat}.f32.f16|bf16", "T = S T",   scalar<mixed_sum<Difference>>, "fp32"},
+    {"fma.$rnd{.sat}.f32.f16|bf16",   "T = S S T", scalar<mixed_fma>,             "fp32"},
+
     {"div.rn.f32", kBinary, simd<Quotient::plain32>, kDivide32},
     {"div.rn.ftz.f32", kBinary, simd<Quotient::nearest32>, kDivide32},
     {"div.full{.ftz}.f32", kBinary, simd<Quotient::nearest32>, "fp32 &fp32 fp32 &fp32*3 sfu fp32"},
@@ -229,10 +264,14 @@ constexpr Form kForms[] = {
     {"min.f32", kBinary, simd<extreme32<false>>, "fp32"},
     {"min{.ftz}{.NaN}.f32", kBinary, simd<modified_extreme32<false>>, "fp32"},
     {"min{.ftz}{.NaN}.xorsign.abs.f32", kBinary, simd<modified_extreme32<false>>, "fp32"},
+    {"min{.ftz}{.NaN}.f32", kTernary, scalar<extreme_of_three<false, false>>, "fp32"},
+    {"min{.ftz}{.NaN}.abs.f32", kTernary, scalar<extreme_of_three<false, true>>, "fp32"},
     {"min.f64", kBinary, simd<extreme64<false>>, "fp64 int &int int"},
     {"max.f32", kBinary, simd<extreme32<true>>, "fp32"},
     {"max{.ftz}{.NaN}.f32", kBinary, simd<modified_extreme32<true>>, "fp32"},
     {"max{.ftz}{.NaN}.xorsign.abs.f32", kBinary, simd<modified_extreme32<true>>, "fp32"},
+    {"max{.ftz}{.NaN}.f32", kTernary, scalar<extreme_of_three<true, false>>, "fp32"},
+    {"max{.ftz}{.NaN}.abs.f32", kTernary, scalar<extreme_of_three<true, true>>, "fp32"},
     {"max.f64", kBinary, simd<extreme64<true>>, "fp64 int &int int"},
 };
 // clang-format on

@@ -37,6 +37,15 @@ Stored<T> absolute(T a) {
   return a < 0 ? 0 - Stored<T>(a) : Stored<T>(a);
 }
 
+template <typename T, T (*Function)(T, T)>
+T rectified(T a, T b) {
+  return maximum<T>(Function(a, b), 0);
+}
+template <typename T, T (*Function)(T, T)>
+U32 on_halves(U32 a, U32 b) {
+  return U32{U16(Function(T(a >> 16), T(b >> 16)))} << 16 | U16(Function(T(a), T(b)));
+}
+
 S32 saturate(S64 value) { return S32(saturate_integer(value, 32, true)); }
 S32 add_saturated(S32 a, S32 b) { return saturate(S64{a} + b); }
 S32 subtract_saturated(S32 a, S32 b) { return saturate(S64{a} - b); }
@@ -124,7 +133,7 @@ U32 dot_product(U32 a, U32 b, U32 c, Mode mode) {
 }
 
 constexpr std::string_view kUnary = "T = T", kBinary = "T = T T", kTernary = "T = T T T";
-constexpr std::string_view kDot = "u32 = T S u32";
+constexpr std::string_view kDot = "u32 = T S u32", kPacked = "b32 = b32 b32";
 
 // Division starts from a floating-point reciprocal, and corrects the quotient twice.
 constexpr std::string_view kDivideU32 = "convert sfu int convert &int*3 int*7 &int int &int int";
@@ -158,6 +167,16 @@ constexpr Form kForms[] = {
     {"max.s32", kBinary, simd<maximum<S32>>, "int"},
     {"max.u64", kBinary, simd<maximum<U64>>, "int*3 &int"},
     {"max.s64", kBinary, simd<maximum<S64>>, "int*3 &int"},
+
+    {"add.u16x2|s16x2", kPacked, scalar<on_halves<U16, add>>,                     "int"},
+    {"min.u16x2",       kPacked, scalar<on_halves<U16, minimum>>,                 "int"},
+    {"min.s16x2",       kPacked, scalar<on_halves<S16, minimum>>,                 "int"},
+    {"min.relu.s16x2",  kPacked, scalar<on_halves<S16, rectified<S16, minimum>>>, "int"},
+    {"min.relu.s32",    kBinary, scalar<rectified<S32, minimum>>,                 "int"},
+    {"max.u16x2",       kPacked, scalar<on_halves<U16, maximum>>,                 "int"},
+    {"max.s16x2",       kPacked, scalar<on_halves<S16, maximum>>,                 "int"},
+    {"max.relu.s16x2",  kPacked, scalar<on_halves<S16, rectified<S16, maximum>>>, "int"},
+    {"max.relu.s32",    kBinary, scalar<rectified<S32, maximum>>,                 "int"},
 
     {"mul.lo.$i16|$i32", kBinary,   simd<multiply_low<U32>>,    "int"},
     {"mul.lo.$i64",      kBinary,   simd<multiply_low<U64>>,    "int*2 &int int"},

@@ -26,8 +26,9 @@ constexpr std::pair<std::string_view, std::string_view> kClasses[] = {
     {"$class", "finite|infinite|number|notanumber|normal|subnormal"},
 };
 
-// Types that only cvt names, and that no register has.
-constexpr std::string_view kPackedTypes[] = {"e4m3x2", "e5m2x2", "u2", "s2", "u4", "s4"};
+// Types that no register has.
+constexpr std::string_view kPackedTypes[] = {"u16x2", "s16x2", "f32x2", "e4m3x2", "e5m2x2",
+                                             "u2",    "s2",    "u4",    "s4"};
 
 constexpr U32 kLess = Mode::kLess, kEqual = Mode::kEqual, kGreater = Mode::kGreater;
 constexpr std::pair<std::string_view, U32> kModeBits[] = {

@@ -100,6 +100,7 @@ Answer answer_for(Mode::Function function, const Offers& offers, LaneMask member
   if (function == Mode::vote_any) return {0, ayes != 0};
   if (function == Mode::vote_uniform) return {0, ayes == 0 || ayes == members};
   if (function == Mode::ballot) return {ayes, false};
+  if (function == Mode::elect) return {lowest_bit(members), lowest_bit(members) == lane};
   if (function < Mode::add) {
     const LaneMask equal = equal_to(offers, lane) & members;
     return {function == Mode::match_any || equal == members ? equal : 0, equal == members};
@@ -124,7 +125,7 @@ void answer(const Warp& warp, const MicroOp& op, LaneMask lanes, const Offers& o
     Answer own{};
     for (unsigned lane : SetBits(lanes)) {
       const LaneMask members = (masks[lane] & offers.present) | bit(lane);
-      if (members != previous || function == Mode::match_any) {
+      if (members != previous || function == Mode::match_any || function == Mode::elect) {
         own = answer_for(function, offers, members, lane);
       }
       previous = members;

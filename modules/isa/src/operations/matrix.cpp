@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "operations/addressing.hpp"
+#include "arithmetic/soft_float.hpp"
 #include "operations/local_memory.hpp"
 #include "operations/meetings.hpp"
 #include "simtlm/isa/floats.hpp"
+#include "simtlm/isa/operations.hpp"
 
 namespace simtlm::isa {
 namespace {
@@ -15,12 +16,21 @@ using Matrix = std::array<double, kMostMatrixElements>;
 using Role = Fragment::Role;
 
 constexpr unsigned kQuadPairs = 4;
-constexpr unsigned kRowBytes = 16;
+
+// Moved into a half's place, its value is 256 times too small. It has no infinity.
+double decode_e4m3(std::uint32_t bits) {
+  if ((bits & 0x7F) == 0x7F) return f16_to_float(kNan16);
+  return 256 * f16_to_float((bits & 0x80) << 8 | (bits & 0x7F) << 7);
+}
 
 double decode(Element element, std::uint64_t bits) {
   const std::uint64_t sign = bit(bits_of(element) - 1);
   bits &= sign | (sign - 1);
   switch (element) {
+    case Element::e4m3:
+      return decode_e4m3(bits);
+    case Element::e5m2:
+      return f16_to_float(bits << 8);
     case Element::f16:
       return f16_to_float(bits);
     case Element::bf16:
@@ -109,14 +119,43 @@ void write(const MatrixProduct& product, const Frame& frame, const Operand* regi
                    });
 }
 
-void accumulate(const MatrixProduct& product, const Matrix& a, const Matrix& b, Matrix& sums) {
+// Where the element at `along` in a row of a sparse A belongs in the whole row. Each two units of
+// bits come from a group of four, and have two bits each of metadata to say from where.
+unsigned sparse_column(const MatrixProduct& product, const std::uint32_t* metadata, unsigned row,
+                       unsigned along) {
+  const unsigned bits = bits_of(product.a.element);
+  const unsigned unit_bits = product.metadata_unit();
+  const unsigned unit = along * bits / unit_bits;
+  const unsigned first = row % 8 * 4 + product.selector * product.metadata_lanes();
+  const unsigned lower = row / 8;
+  // A lane has 8 indices for each of two rows if the units are wide, and else 16 for one row.
+  const std::uint32_t index = unit_bits == 16
+                                  ? metadata[first + unit / 8] >> (16 * lower + unit % 8 * 2)
+                                  : metadata[first + lower + unit / 16 * 2] >> (unit % 16 * 2);
+  return ((unit / 2 * 4 + index % 4) * unit_bits + along * bits % unit_bits) / bits;
+}
+
+double directed_fma(double a, double b, double c, arithmetic::Rounding rounding) {
+  namespace soft = arithmetic::soft;
+  const auto number = [](double x) { return soft::unpack(soft::kF64, bit_cast<std::uint64_t>(x)); };
+  const soft::Number sum = soft::add(soft::multiply(number(a), number(b)), number(c), rounding);
+  return bit_cast<double>(soft::pack(soft::kF64, sum, rounding));
+}
+
+// `metadata` is null unless A is sparse.
+void accumulate(const MatrixProduct& product, const Matrix& a, const std::uint32_t* metadata,
+                const Matrix& b, Matrix& sums) {
+  const auto rounding = static_cast<arithmetic::Rounding>(product.rounding);
   const unsigned columns = product.c.length;
   for (unsigned row = 0; row < product.a.lines; ++row) {
     double* __restrict out = &sums[row * columns];
     for (unsigned k = 0; k < product.a.length; ++k) {
       const double x = a[row * product.a.length + k];
-      const double* y = &b[k * product.b.lines + (product.in_quad_pairs ? row / 8 * 8 : 0)];
-      if (product.a.element == Element::f64) {
+      const unsigned depth = metadata != nullptr ? sparse_column(product, metadata, row, k) : k;
+      const double* y = &b[depth * product.b.lines + (product.in_quad_pairs ? row / 8 * 8 : 0)];
+      if (rounding != arithmetic::Rounding::nearest_even) {
+        for (unsigned n = 0; n < columns; ++n) out[n] = directed_fma(x, y[n], out[n], rounding);
+      } else if (product.a.element == Element::f64) {
         for (unsigned n = 0; n < columns; ++n) out[n] = std::fma(x, y[n], out[n]);
       } else if (product.counts_differences) {
         for (unsigned n = 0; n < columns; ++n) out[n] += std::fabs(x - y[n]);
@@ -127,29 +166,9 @@ void accumulate(const MatrixProduct& product, const Matrix& a, const Matrix& b, 
   }
 }
 
-// The operation will run again, with the whole warp, and is counted then.
-Effects await_whole_warp(Warp& warp, Step& step, LaneMask lanes) {
-  if (lanes != 0) step.active = 0;
-  return wait(warp, step, lanes, Paths::Wait::whole_warp);
-}
-
-// A matrix of 8 by 8 halves, with two neighbours in each lane.
-void transpose(const std::uint32_t* in, std::uint32_t* out) {
-  Lanes<std::uint32_t> words;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    const unsigned column = lane / 4;
-    const auto half = [&](unsigned row) {
-      return in[4 * row + column / 2] >> (column % 2 * 16) & 0xFFFF;
-    };
-    words[lane] = half(lane % 4 * 2) | half(lane % 4 * 2 + 1) << 16;
-  }
-  std::copy(words.begin(), words.end(), out);
-}
-
 }  // namespace
 
-// Lanes that have exited have no use for their registers, so these write every lane's.
-
+// Lanes that have exited have no use for their registers, so this writes every lane's.
 Effects multiply_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes) {
   if (lanes != warp.paths().live()) return await_whole_warp(warp, step, lanes);
   const MatrixProduct& product = warp.block().launch().program().products[op.mode];
@@ -157,44 +176,14 @@ Effects multiply_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask la
   Matrix a, b, sums;
   read(product, product.a, warp.frame(), sources, a);
   read(product, product.b, warp.frame(), sources + product.a.registers, b);
-  read(product, product.c, warp.frame(), sources + product.a.registers + product.b.registers, sums);
-  accumulate(product, a, b, sums);
+  sources += product.a.registers + product.b.registers;
+  read(product, product.c, warp.frame(), sources, sums);
+  const std::uint32_t* metadata =
+      product.sparse ? warp.frame().in<std::uint32_t>(sources[product.c.registers]) : nullptr;
+  accumulate(product, a, metadata, b, sums);
   write(product, warp.frame(), op.operands, sums);
   warp.paths().advance();
   return 0;
-}
-
-Effects load_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes) {
-  if (lanes != warp.paths().live()) return await_whole_warp(warp, step, lanes);
-  const auto mode = unpack<MatrixLoadMode>(op.mode);
-  OnChipAccess& access = step.shared;
-  access.lanes = bit(8 * mode.matrices) - 1;
-  access.kind = AccessKind::load;
-  access.bytes = kRowBytes;
-  if (const LaneMask absent = access.lanes & ~lanes) {
-    return warp.fail(Fault::Kind::illegal_instruction, lowest_bit(lanes),
-                     "loads a matrix without lane " + std::to_string(lowest_bit(absent)));
-  }
-  const auto* base = warp.frame().in<std::uint32_t>(op.operands[mode.matrices]);
-  if (!locate(warp, Space::shared, base, op.offset, access).valid) return 0;
-  for (unsigned matrix = 0; matrix < mode.matrices; ++matrix) {
-    auto* out = warp.frame().out<std::uint32_t>(op.operands[matrix]);
-    for (unsigned row = 0; row < 8; ++row) {
-      std::memcpy(out + 4 * row, warp.block().shared_memory() + access.address[8 * matrix + row],
-                  kRowBytes);
-    }
-    if (mode.transposes != 0) transpose(out, out);
-  }
-  warp.paths().advance();
-  return effect::kShared;
-}
-
-Effects transpose_matrix(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes) {
-  if (lanes != warp.paths().live()) return await_whole_warp(warp, step, lanes);
-  transpose(warp.frame().in<std::uint32_t>(op.operands[1]),
-            warp.frame().out<std::uint32_t>(op.operands[0]));
-  warp.paths().advance();
-  return effect::kExchange;
 }
 
 }  // namespace simtlm::isa

@@ -7,6 +7,7 @@ namespace {
 
 using Value = std::uint64_t;
 constexpr unsigned kEnvironmentRegisters = 32;
+constexpr unsigned kPerformanceCounters = 8;
 constexpr unsigned kMostWarpsPerSm = 64;
 constexpr unsigned kHighHalf = 32;
 
@@ -20,7 +21,12 @@ Value block_extent(const Launch& launch, unsigned axis) {
 Value grid_extent(const Launch& launch, unsigned axis) { return along(launch.config().grid, axis); }
 Value sm_count(const Launch& launch, unsigned /*axis*/) { return launch.config().sm_count; }
 Value grid_id(const Launch& launch, unsigned /*axis*/) { return launch.config().grid_id; }
-Value all_shared(const Launch& launch, unsigned /*axis*/) { return launch.shared_bytes(); }
+Value all_shared(const Launch& launch, unsigned /*axis*/) {
+  return round_up(launch.shared_bytes(), launch.config().shared_unit);
+}
+Value reserved_shared(const Launch& launch, unsigned /*axis*/) {
+  return launch.reserved_shared_offset();
+}
 Value dynamic_shared(const Launch& launch, unsigned /*axis*/) {
   return launch.config().dynamic_shared_bytes;
 }
@@ -104,6 +110,8 @@ std::vector<SpecialRegister> make_table() {
       {"%gridid", kWide, false, grid_id, nullptr, 0},
       {"%total_smem_size", kNarrow, false, all_shared, nullptr, 0},
       {"%dynamic_smem_size", kNarrow, false, dynamic_shared, nullptr, 0},
+      {kReservedSharedRegister, kNarrow, false, reserved_shared, nullptr, 0},
+      {"%current_graph_exec", kWide, false, fixed, nullptr, 0},  // no graph starts on the device
   };
   for (unsigned axis = 0; axis < 3; ++axis) {
     const std::string suffix = {'.', "xyz"[axis]};
@@ -114,6 +122,11 @@ std::vector<SpecialRegister> make_table() {
   }
   for (unsigned i = 0; i < kEnvironmentRegisters; ++i) {
     table.push_back({"%envreg" + std::to_string(i), kNarrow, false, environment, nullptr, i});
+  }
+  // The manual leaves their values undefined.
+  for (unsigned i = 0; i < kPerformanceCounters; ++i) {
+    table.push_back({"%pm" + std::to_string(i), kNarrow, false, fixed, nullptr, 0});
+    table.push_back({"%pm" + std::to_string(i) + "_64", kWide, false, fixed, nullptr, 0});
   }
   return table;
 }

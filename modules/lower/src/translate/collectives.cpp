@@ -71,6 +71,7 @@ void translate_redux(Translator& t) {
   enum : std::uint8_t { kAdd, kMin, kMax, kAnd };
   t.need_one({"sync"});
   t.need_operands(3);
+  if (t.modifiers().take("f32")) t.refuse("is not supported: only integers can be reduced");
   const unsigned operation = t.need_one({"add", "min", "max", "and", "or", "xor"});
   Mode mode;
   if (operation >= kAnd) {
@@ -82,6 +83,14 @@ void translate_redux(Translator& t) {
     mode.function = operation == kAdd ? Mode::add : nth(least, operation - kMin);
   }
   emit_collective(t, mode, Unit::convert, word_and_verdict(t), {t.source(t.operand(1), Type::b32)});
+}
+
+void translate_elect(Translator& t) {
+  t.need_one({"sync"});
+  t.need_operands(2);
+  Mode mode;
+  mode.function = Mode::elect;
+  emit_collective(t, mode, Unit::integer, word_and_verdict(t), {t.literal(0)});
 }
 
 void translate_activemask(Translator& t) {

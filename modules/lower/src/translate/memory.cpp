@@ -33,11 +33,37 @@ Semantics take_semantics(Translator& t) {
           kind == kAcquire || kind == kBoth, kind == kRelease || kind == kBoth};
 }
 
-void emit_ordered(Translator& t, Instruction access, const Semantics& semantics) {
-  if (semantics.strong) access.order |= order::kSequenced;
+// So that one part of an access cannot overwrite what a later one reads.
+void copy_overwritten_sources(Translator& t, std::vector<Instruction>& parts) {
+  std::vector<std::uint32_t> written;
+  for (Instruction& part : parts) {
+    for (Value& source : part.sources) {
+      if (!source.is_register() || std::count(written.begin(), written.end(), source.index) == 0) {
+        continue;
+      }
+      const Value copy = t.temporary(source.width);
+      t.emit_always(t.builder().move(copy, source));
+      source = copy;
+    }
+    for (const Value& result : part.results) {
+      if (result.is_register()) written.push_back(result.index);
+    }
+  }
+}
+
+void emit_ordered(Translator& t, std::vector<Instruction> parts, const Semantics& semantics) {
+  copy_overwritten_sources(t, parts);
   if (semantics.releases) emit_fence(t, semantics.fence(effect::kRelease));
-  t.emit(std::move(access));
+  for (Instruction& part : parts) {
+    if (semantics.strong) part.order |= order::kSequenced;
+    t.emit(std::move(part));
+  }
   if (semantics.acquires) emit_fence(t, semantics.fence(effect::kAcquire));
+}
+
+unsigned take_vector(Translator& t) {
+  const std::optional<unsigned> vector = t.modifiers().take_one({"v2", "v4", "v8"});
+  return vector ? 2U << *vector : 1;
 }
 
 // What a load and a store have in common.
@@ -77,11 +103,10 @@ Transfer take_transfer(Translator& t, AccessKind kind) {
   Transfer transfer;
   transfer.semantics = take_semantics(t);
   const Type type = t.need_type();
-  const std::optional<unsigned> vector = t.modifiers().take_one({"v2", "v4", "v8"});
-  const unsigned count = vector ? 2U << *vector : 1;
+  const unsigned count = take_vector(t);
   if (type == Type::pred || type > Type::f64) t.fail("cannot move that type");
-  if (count * bytes_of(type) > isa::kMaxLaneBytes) {
-    t.refuse("is not supported: it moves more than 16 bytes");
+  if (count * bytes_of(type) > 2 * isa::kMaxLaneBytes || (type == Type::b128 && count > 1)) {
+    t.fail("cannot move so long a vector");
   }
   transfer.values = take_values(t, t.operand(loads ? 0 : 1), count, type, loads);
   transfer.mode = memory_mode(kind, std::min(bytes_of(type), 8U));
@@ -95,6 +120,20 @@ Transfer take_transfer(Translator& t, AccessKind kind) {
   const bool uncached = t.modifiers().take_one({"cg", "cv"}).has_value();
   if (uncached || transfer.semantics.strong) transfer.mode.caching = unsigned(Caching::home_only);
   return transfer;
+}
+
+// One access, or two for 32 bytes.
+std::vector<Instruction> accesses_of(const Transfer& transfer) {
+  const auto& [space, base, offset] = transfer.address;
+  const std::vector<Value>& values = transfer.values;
+  const unsigned bytes = transfer.mode.element_bytes;
+  const unsigned together = std::min<unsigned>(values.size(), isa::kMaxLaneBytes / bytes);
+  std::vector<Instruction> parts;
+  for (unsigned i = 0; i < values.size(); i += together) {
+    parts.push_back(Builder::access(space, transfer.mode, base, offset + i * bytes,
+                                    {values.begin() + i, values.begin() + i + together}));
+  }
+  return parts;
 }
 
 Value window(const Translator& t, Space space, bool negated) {
@@ -130,9 +169,9 @@ void emit_fence(Translator& t, isa::Effects effects) {
 
 void translate_load(Translator& t) {
   const bool read_only = t.modifiers().take("nc") || t.instruction().opcode == "ldu";
-  Transfer load = take_transfer(t, AccessKind::load);
+  const Transfer load = take_transfer(t, AccessKind::load);
   const auto& [space, base, offset] = load.address;
-  std::vector<Value>& results = load.values;
+  const std::vector<Value>& results = load.values;
 
   if (space == Space::constant && !base.is_register()) {
     // Each element can then become an operand.
@@ -142,18 +181,20 @@ void translate_load(Translator& t) {
     }
     return;
   }
-  Instruction access = Builder::access(space, load.mode, base, offset, std::move(results));
-  access.polls = load.mode.caching == unsigned(Caching::home_only);
-  // No store changes such data, which is as good as being in the constant space.
-  if (read_only) access.order = order::kPure;
-  emit_ordered(t, std::move(access), load.semantics);
+  std::vector<Instruction> parts = accesses_of(load);
+  for (Instruction& part : parts) {
+    part.polls = load.mode.caching == unsigned(Caching::home_only);
+    // No store changes such data, which is as good as being in the constant space.
+    if (read_only) part.order = order::kPure;
+  }
+  emit_ordered(t, std::move(parts), load.semantics);
 }
 
 void translate_store(Translator& t) {
   const Transfer store = take_transfer(t, AccessKind::store);
-  const auto& [space, base, offset] = store.address;
-  if (space == Space::constant) t.fail("cannot write constants or a kernel's parameters");
-  emit_ordered(t, Builder::access(space, store.mode, base, offset, store.values), store.semantics);
+  if (store.address.space == Space::constant)
+    t.fail("cannot write constants or a kernel's parameters");
+  emit_ordered(t, accesses_of(store), store.semantics);
 }
 
 void translate_atomic(Translator& t) {
@@ -161,39 +202,46 @@ void translate_atomic(Translator& t) {
                                        "min", "max",  "and", "or",  "xor"};
   const bool returns = t.instruction().opcode == "atom";
   const unsigned operation = t.need_one(operations);
+  const bool compares = operation == 0;
   const unsigned first_value = returns ? 2 : 1;
-  const unsigned values = operation == 0 ? 2 : 1;
-  t.need_operands(first_value + values + (t.modifiers().take("L2::cache_hint") ? 1 : 0));
+  t.need_operands(first_value + (compares ? 2 : 1) +
+                  (t.modifiers().take("L2::cache_hint") ? 1 : 0));
   t.modifiers().take("noftz");
   Semantics semantics = take_semantics(t);
   semantics.strong = true;
   const Type type = t.need_type();
-  if (type == Type::b128 || t.modifiers().take_one({"v2", "v4", "v8"})) {
-    t.refuse("is not supported: vector and 128-bit atomics came with sm_90");
-  }
+  if (type == Type::b128) t.refuse("is not supported: simtlm does not model 128-bit atomics");
+  const unsigned count = take_vector(t);
   const auto [space, base, offset] = t.address(t.operand(first_value - 1), take_space(t));
   const AtomicFunction function =
       isa::atomic_function(operations.begin()[operation], type,
                            space == Space::shared ? ptx::Space::shared : ptx::Space::global);
-  if (function == nullptr || space == Space::constant) t.fail("is not an atomic operation of PTX");
+  if (function == nullptr || space == Space::constant || (count > 1 && type < Type::f16)) {
+    t.fail("is not an atomic operation of PTX");
+  }
 
   isa::MemoryMode mode =
       memory_mode(returns ? AccessKind::atomic : AccessKind::reduction, bytes_of(type));
   mode.caching = unsigned(Caching::home_only);
   mode.atomic = t.builder().atomic_number(function);
-  std::vector<Value> sources;
-  for (unsigned i = 0; i < values; ++i)
-    sources.push_back(t.source(t.operand(first_value + i), type));
-  Instruction access = Builder::access(space, mode, base, offset, std::move(sources));
-  if (returns) access.results = {t.result(t.operand(0), type)};
-  access.polls = returns;
-  emit_ordered(t, std::move(access), semantics);
+  // A vector is atomic only element by element.
+  const std::vector<Value> values = t.values(t.operand(first_value), count, type, false);
+  std::vector<Instruction> parts;
+  for (unsigned i = 0; i < count; ++i) {
+    std::vector<Value> sources = {values[i]};
+    if (compares) sources.push_back(t.source(t.operand(first_value + 1), type));
+    Instruction& part = parts.emplace_back(
+        Builder::access(space, mode, base, offset + i * bytes_of(type), std::move(sources)));
+    if (returns) part.results = {t.result(*t.elements(t.operand(0), count)[i], type)};
+    part.polls = returns;
+  }
+  emit_ordered(t, std::move(parts), semantics);
 }
 
 void translate_fence(Translator& t) {
   t.need_operands(0);
   if (t.modifiers().take("proxy")) {
-    t.need_one({"alias"});
+    if (t.need_one({"alias", "async"}) == 1) take_space(t);
     return emit_fence(t, effect::kRelease | effect::kAcquire);
   }
   constexpr std::array kDirections = {effect::kAcquire, effect::kRelease,

@@ -27,11 +27,13 @@ const std::map<std::string, Translation>& translations() {
       {"createpolicy", translate_hint},
       {"cvta", translate_cvta},
       {"discard", translate_hint},
+      {"elect", translate_elect},
       {"exit", translate_ending},
       {"fence", translate_fence},
+      {"griddepcontrol", translate_hint},
       {"isspacep", translate_isspacep},
       {"ld", translate_load},
-      {"ldmatrix", translate_ldmatrix},
+      {"ldmatrix", translate_matrix_access},
       {"ldu", translate_load},
       {"match", translate_match},
       {"mbarrier", translate_mbarrier},
@@ -49,6 +51,7 @@ const std::map<std::string, Translation>& translations() {
       {"st", translate_store},
       {"stackrestore", translate_stack},
       {"stacksave", translate_stack},
+      {"stmatrix", translate_matrix_access},
       {"suld", translate_suld},
       {"suq", translate_image_query},
       {"sured", translate_sured},
@@ -67,6 +70,7 @@ const std::map<std::string, Translation>& translations() {
 const std::map<std::string, const char*>& refusals() {
   constexpr const char* kClusters = "thread block clusters";
   constexpr const char* kTensorMemory = "the tensor memory accelerator";
+  constexpr const char* kTinyFloats = "4-bit, 6-bit and block-scaled floats";
   constexpr const char* kLater = "the instructions of sm_90 and later";
   static const std::map<std::string, const char*> table = {
       {"istypep", "texture and surface references"},
@@ -79,17 +83,23 @@ const std::map<std::string, const char*>& refusals() {
       {"clusterlaunchcontrol", kClusters},
       {"bulk", kTensorMemory},
       {"tensormap", kTensorMemory},
-      {"sp", "sparse matrices"},
-      {"sp::ordered_metadata", "sparse matrices"},
-      {"e4m3", "products of 8-bit floats"},
-      {"e5m2", "products of 8-bit floats"},
+      {"tensormap::generic", kTensorMemory},
+      {"expect_tx", kTensorMemory},
+      {"complete_tx", kTensorMemory},
+      {"oob", kTensorMemory},
+      {"mbarrier::complete_tx::bytes", kClusters},
+      {"block_scale", kTinyFloats},
+      {"kind::f8f6f4", kTinyFloats},
+      {"e2m1x2", kTinyFloats},
+      {"e2m3x2", kTinyFloats},
+      {"e3m2x2", kTinyFloats},
+      {"s2f6x2", kTinyFloats},
+      {"ue8m0x2", kTinyFloats},
+      {"rs", "stochastic rounding"},
       {"wgmma", kLater},
       {"tcgen05", kLater},
-      {"stmatrix", kLater},
-      {"elect", kLater},
       {"setmaxnreg", kLater},
       {"multimem", kLater},
-      {"griddepcontrol", kLater},
   };
   return table;
 }
@@ -114,9 +124,31 @@ void translate_move(Translator& t) {
   t.emit(t.builder().move(t.result(t.operand(0), type), source));
 }
 
+bool is_quad(const ptx::Operand& operand) { return operand.elements.size() == 4; }
+
+std::vector<Value> join_words(Translator& t, const ptx::Operand& quad) {
+  const std::vector<Value> words = t.values(quad, 4, ptx::Type::b32, false);
+  const auto join = [&](Value low, Value high) {
+    const Value upper =
+        t.derive("shl.b64", Width::wide, {t.resize(high, Width::wide), t.literal(32)});
+    return t.derive("or.b64", Width::wide, {upper, t.resize(low, Width::wide)});
+  };
+  return {join(words[0], words[1]), join(words[2], words[3])};
+}
+
+void split_into_words(Translator& t, const ptx::Operand& quad, const std::vector<Value>& halves) {
+  const std::vector<Value> words = t.values(quad, 4, ptx::Type::b32, true);
+  for (unsigned i = 0; i < words.size(); ++i) {
+    const Value shifted = t.derive("shr.u64", Width::wide, {halves[i / 2], t.literal(i % 2 * 32)});
+    t.emit(t.builder().compute("cvt.u32.u64", words[i], {shifted}));
+  }
+}
+
 void translate_pair_move(Translator& t) {
   t.need_operands(2);
-  const std::vector<Value> sources = t.halves(t.operand(1), false);
+  const std::vector<Value> sources =
+      is_quad(t.operand(1)) ? join_words(t, t.operand(1)) : t.halves(t.operand(1), false);
+  if (is_quad(t.operand(0))) return split_into_words(t, t.operand(0), sources);
   const std::vector<Value> results = t.halves(t.operand(0), true);
   for (unsigned i = 0; i < 2; ++i) t.emit(t.builder().move(results[i], sources[i]));
 }
@@ -158,15 +190,15 @@ void translate_opcode(Translator& t) {
   const ptx::Instruction& instruction = t.instruction();
   if (instruction.opcode == "mov" && t.modifiers().take("b128")) return translate_pair_move(t);
   if (is_plain_move(instruction)) return translate_move(t);
+  refuse_by_name(t, instruction.opcode);
+  for (const std::string& modifier : instruction.modifiers) refuse_by_name(t, modifier);
   if (const auto own = translations().find(instruction.opcode); own != translations().end()) {
-    for (const std::string& modifier : instruction.modifiers) refuse_by_name(t, modifier);
     return own->second(t);
   }
   const std::optional<isa::Arithmetic> arithmetic =
       isa::decode_arithmetic(instruction, t.syntax(), t.context().options.vectors);
   if (arithmetic) return translate_arithmetic(t, *arithmetic);
 
-  refuse_by_name(t, instruction.opcode);
   std::vector<std::string> known = isa::arithmetic_opcodes();
   for (const auto& entry : translations()) known.push_back(entry.first);
   throw InputError(t.syntax().place(instruction.position),

@@ -36,13 +36,14 @@ void translate_shfl(Translator& t);
 void translate_vote(Translator& t);
 void translate_match(Translator& t);
 void translate_redux(Translator& t);
+void translate_elect(Translator& t);
 void translate_activemask(Translator& t);
 void translate_warp_barrier(Translator& t);
 
 // matrices.cpp
 void translate_mma(Translator& t);
 void translate_wmma(Translator& t);
-void translate_ldmatrix(Translator& t);
+void translate_matrix_access(Translator& t);
 void translate_movmatrix(Translator& t);
 
 // textures.cpp

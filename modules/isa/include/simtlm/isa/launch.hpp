@@ -19,6 +19,7 @@ struct LaunchConfig {
   std::uint64_t grid_id = 0;
   std::uint64_t grid_workspace = 0;  // %envreg1 and %envreg2, for a cooperative launch
   std::uint32_t sm_count = 1;
+  std::uint32_t shared_unit = 128;  // shared memory is handed out in multiples of this
 };
 
 // One run of a kernel. Immutable, so all SMs share it. Make it when the kernel starts: it takes
@@ -37,6 +38,10 @@ class Launch {
   std::uint32_t shared_bytes() const {
     return program_->shared_bytes + config_.dynamic_shared_bytes;
   }
+  // Cooperative groups' tiles of several warps meet in memory that the system reserves. It follows
+  // the kernel's own, and counts against no limit.
+  std::uint32_t reserved_shared_offset() const;
+  std::uint32_t addressable_shared_bytes() const;
   // A warp's %tid along axis 0, 1 or 2.
   const Lanes<std::uint32_t>& thread_ids(unsigned warp, unsigned axis) const {
     return thread_ids_[warp][axis];

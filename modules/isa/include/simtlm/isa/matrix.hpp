@@ -7,10 +7,12 @@
 
 namespace simtlm::isa {
 
-enum class Element : std::uint8_t { f16, bf16, tf32, f32, f64, s32, s8, u8, s4, u4, b1 };
+// clang-format off
+enum class Element : std::uint8_t { e4m3, e5m2, f16, bf16, tf32, f32, f64, s32, s8, u8, s4, u4, b1 };
+// clang-format on
 
 constexpr unsigned bits_of(Element element) {
-  constexpr std::array<unsigned, 11> kBits = {16, 16, 32, 32, 64, 32, 8, 8, 4, 4, 1};
+  constexpr std::array<unsigned, 13> kBits = {8, 8, 16, 16, 32, 32, 64, 32, 8, 8, 4, 4, 1};
   return kBits[static_cast<unsigned>(element)];
 }
 
@@ -55,6 +57,14 @@ struct MatrixProduct {
   bool in_quad_pairs = false;
   bool a_by_columns = false;
   bool b_by_rows = false;
+  std::uint8_t rounding = 0;  // of doubles: .rn, .rz, .rm or .rp
+  // A sparse A has half of B's length, and a last source says where its elements belong.
+  bool sparse = false;
+  std::uint8_t selector = 0;  // which of each four lanes hold that metadata
+
+  unsigned metadata_lanes() const { return a.length * bits_of(a.element) / (8 * metadata_unit()); }
+  // The bits of A that one index in the metadata places.
+  unsigned metadata_unit() const { return bits_of(a.element) >= 16 ? 16 : 8; }
 };
 
 }  // namespace simtlm::isa

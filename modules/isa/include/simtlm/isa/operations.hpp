@@ -134,7 +134,7 @@ struct CollectiveMode {
   // clang-format off
   enum Function : std::uint8_t {
     meet, shuffle_up, shuffle_down, shuffle_butterfly, shuffle_index,
-    vote_all, vote_any, vote_uniform, ballot, match_any, match_all,
+    vote_all, vote_any, vote_uniform, ballot, elect, match_any, match_all,
     add, min_signed, max_signed, min_unsigned, max_unsigned, bit_and, bit_or, bit_xor,
   };
   // clang-format on
@@ -152,12 +152,14 @@ Effects active_mask(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 // The mode is an index into Program::products.
 Effects multiply_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 
-struct MatrixLoadMode {
+struct MatrixMoveMode {
   std::uint16_t matrices;
   std::uint16_t transposes;
 };
 // A result for each matrix; a 32-bit shared address, which the offset is added to.
 Effects load_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
+// A source for each matrix, and then the address.
+Effects store_matrices(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 // A result; a source.
 Effects transpose_matrix(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);
 
@@ -173,6 +175,7 @@ struct SpecialRegister {
   unsigned axis;
 };
 const std::vector<SpecialRegister>& special_registers();
+constexpr const char* kReservedSharedRegister = "%reserved_smem_offset_1";
 
 // Runs Program::wrapped_handlers[offset].
 Effects run_wrapped(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes);

@@ -72,6 +72,7 @@ struct Program {
   std::vector<Parameter> parameters;
   std::uint32_t parameter_bytes = 0;
   std::uint32_t shared_bytes = 0;       // static, per block
+  bool uses_reserved_shared = false;    // see Launch::reserved_shared_offset
   std::uint32_t local_bytes = 0;        // per thread, with the stack
   std::uint32_t scoreboard_size = 0;    // every RegisterId is below this
   std::uint32_t live_registers = 0;     // 32-bit registers per thread: the estimate without a cubin
