@@ -13,8 +13,11 @@ if(SIMTLM_CUDA_FOUND)
   simtlm_cuda_program(
     programs/rpath ${small} FLAGS --compress-mode=speed
     LINK_FLAGS -Xlinker --disable-new-dtags -Xlinker -rpath=${SIMTLM_CUDA_LIBRARY_DIR})
+  simtlm_cuda_program(programs/nested programs/nested.cu FLAGS -rdc=true -lcudadevrt)
+  simtlm_cuda_program(programs/clocks programs/clocks.cu)
   add_custom_target(runtime_test_programs DEPENDS programs/api programs/static programs/no_ptx
-                                                  programs/per_thread programs/rpath)
+                                                  programs/per_thread programs/rpath
+                                                  programs/nested programs/clocks)
   add_dependencies(runtime_test runtime_test_programs)
   target_compile_definitions(runtime_test PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}/programs/")
 

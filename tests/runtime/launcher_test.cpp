@@ -115,6 +115,49 @@ TEST_F(Launcher, RunsWhatNvrtcCompiles) {
 }
 #endif
 
+TEST_F(Launcher, KernelsLaunchKernels) {
+  for (const bool timed : {true, false}) {
+    options.timed = timed;
+    for (const char* scenario : {"order", "blocks", "limit", "mistakes", "queries", "fault"}) {
+      EXPECT_EQ(run({PROGRAMS "nested", scenario, "3"}).status, 0) << scenario << " " << timed;
+    }
+  }
+}
+
+TEST_F(Launcher, EachDescendantHasAResultThatNamesItsParent) {
+  constexpr std::size_t kDepth = 20'000;
+  options.timed_kernels = "0-2";
+  ASSERT_EQ(run({PROGRAMS "nested", "depth", std::to_string(kDepth)}).status, 0);
+  ASSERT_EQ(results.size(), kDepth);
+  for (std::size_t i = 0; i < kDepth; ++i) {
+    ASSERT_EQ(results[i].parent, i == 0 ? kNever : i - 1);
+    ASSERT_EQ(results[i].cycles != 0, i <= 2);
+  }
+}
+
+TEST_F(Launcher, ATimedAndAnUntimedKernelMayWaitForEachOther) {
+  for (const char* timed : {"await", "count|two_blocks"}) {
+    options.timed_kernels = timed;
+    EXPECT_EQ(run({PROGRAMS "nested", "blocks"}).status, 0) << timed;
+  }
+}
+
+TEST_F(Launcher, TheInstructionLimitEndsAProgramWithSuccess) {
+  options.max_instructions = 100;
+  EXPECT_EQ(output_of(PROGRAMS "clocks"), "");
+  ASSERT_EQ(results.size(), 1U);
+  EXPECT_TRUE(results[0].unfinished);
+  EXPECT_THAT(problems, ElementsAre(Pair(Problem::limit_reached, HasSubstr("100"))));
+}
+
+TEST_F(Launcher, AProgramsClocksCanShowSimulatedTime) {
+  options.simulated_host_clock = true;
+  const std::string output = output_of(PROGRAMS "clocks");
+  EXPECT_THAT(output, testing::StartsWith("1577836800 "));  // 2020-01-01
+  options.threads = 2;
+  EXPECT_EQ(output_of(PROGRAMS "clocks"), output);
+}
+
 TEST_F(Launcher, ListsUnimplementedImports) {
   EXPECT_THAT(unsupported_imports(PROGRAMS "api"), Contains(HasSubstr("cudaIpcGetMemHandle")));
   EXPECT_THAT(unsupported_imports(PROGRAMS "per_thread"), IsEmpty());

@@ -17,9 +17,25 @@ void Figures::add(const gpu::KernelResult& result) {
   for (const auto& [name, value] : result.counters) counters[name] += value;
 }
 
+void Tally::add(const gpu::KernelResult& result) {
+  all.add(result);
+  if (result.timed) timed.add(result);
+  if (result.unfinished) ++unfinished;
+}
+
 std::uint64_t Figures::count(const std::string& name) const {
   const auto found = counters.find(name);
   return found == counters.end() ? 0 : found->second;
+}
+
+Figures Figures::without_timing() const {
+  Figures figures;
+  figures.launches = launches;
+  for (const char* name : {"ptx_warp_instructions", "ptx_thread_instructions", "warp_instructions",
+                           kThreadInstructions, "shared.requests"}) {
+    figures.counters[name] = count(name);
+  }
+  return figures;
 }
 
 double Figures::ipc() const { return ratio(count("warp_instructions"), cycles); }
@@ -28,6 +44,10 @@ double Figures::thread_ipc() const { return ratio(count("ptx_thread_instructions
 
 double Figures::active_lanes() const {
   return ratio(count(kThreadInstructions), count("warp_instructions"));
+}
+
+bool Figures::has_occupancy() const {
+  return launches == 0 || counters.count(kActiveSmCycles) != 0;
 }
 
 double Figures::occupancy(const gpu::Limits& limits) const {

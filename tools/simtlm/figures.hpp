@@ -18,14 +18,25 @@ struct Figures {
 
   void add(const gpu::KernelResult& result);
   std::uint64_t count(const std::string& name) const;  // 0 if there is no such counter
+  Figures without_timing() const;  // only the counters that a functional run has
 
   // A ratio is 0 where its denominator is.
   double seconds() const { return double(duration) / kSecond; }
   double ipc() const;
   double thread_ipc() const;
   double active_lanes() const;
+  bool has_occupancy() const;  // an unfinished kernel has none
   double occupancy(const gpu::Limits& limits) const;
   double utilization(unsigned unit, const gpu::Limits& limits) const;
+};
+
+// Of several launches. Cycles and the ratios that need them make sense only over the timed ones.
+struct Tally {
+  Figures all;
+  Figures timed;
+  std::uint64_t unfinished = 0;
+
+  void add(const gpu::KernelResult& result);
 };
 
 double ratio(double part, double whole);

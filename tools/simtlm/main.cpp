@@ -9,6 +9,7 @@
 #include "simtlm/base/text.hpp"
 #include "simtlm/engine/host.hpp"
 #include "simtlm/engine/parameters.hpp"
+#include "simtlm/gpu/kernel_choice.hpp"
 
 namespace simtlm::cli {
 namespace {
@@ -18,6 +19,7 @@ using Words = std::vector<std::string>;
 constexpr std::uint64_t kMaxThreads = 1024;
 constexpr std::uint64_t kMaxWindow = 1'000'000;
 constexpr std::uint64_t kMaxCycles = 1'000'000'000'000;
+constexpr std::uint64_t kMaxInstructions = 1'000'000'000'000'000;
 
 constexpr const char* kExamples = R"(Examples:
   simtlm run -- ./sgemm 4                     a program built with nvcc -cudart shared
@@ -57,20 +59,40 @@ void add_platform(CLI::App& command, gpu::RunOptions& options) {
   add_set(command, options);
 }
 
+// `value` becomes whether the word is `yes`.
+void add_choice(CLI::App& command, const std::string& flag, bool& value, const std::string& yes,
+                const std::string& no, const std::string& help) {
+  const auto store = [flag, yes, no, &value](const std::string& word) {
+    if (word != yes && word != no) {
+      throw InputError(fmt::format("{} cannot be '{}'{}", flag, word, suggest(word, {yes, no})));
+    }
+    value = word == yes;
+  };
+  command.add_option_function<std::string>(flag, store, help)->type_name(yes + "|" + no);
+}
+
+void add_time_kernels(CLI::App& command, gpu::RunOptions& options) {
+  const auto store = [&options](const std::string& text) {
+    try {
+      gpu::parse_kernel_choice(text);
+    } catch (const InputError& error) {
+      throw InputError({"--time-kernels"}, error.what());
+    }
+    options.timed_kernels = text;
+  };
+  command
+      .add_option_function<std::string>(
+          "--time-kernels", store,
+          "Time only these launches, by number (2-5,9,100-) or name; the rest run functionally")
+      ->type_name("RANGE|REGEX");
+}
+
 void add_run_options(CLI::App& command, RunRequest& request) {
   gpu::RunOptions& options = request.options;
   add_platform(command, options);
-  const auto set_mode = [&options](const std::string& mode) {
-    if (mode != "timing" && mode != "functional") {
-      throw InputError(
-          fmt::format("--mode cannot be '{}'{}", mode, suggest(mode, {"timing", "functional"})));
-    }
-    options.timed = mode == "timing";
-  };
-  command
-      .add_option_function<std::string>("--mode", set_mode,
-                                        "timing (default), or functional: faster, with no cycles")
-      ->type_name("MODE");
+  add_choice(command, "--mode", options.timed, "timing", "functional",
+             "timing (default), or functional: faster, with no cycles");
+  add_time_kernels(command, options);
   const auto set_stats = [&request](const std::string& file) {
     if (file.empty()) throw InputError("--stats needs a file's name");
     request.stats_file = file;
@@ -79,6 +101,10 @@ void add_run_options(CLI::App& command, RunRequest& request) {
       ->type_name("FILE");
   add_count(command, "--max-cycles", options.max_cycles, kMaxCycles,
             "Fail past this many cycles, over all kernels");
+  add_count(command, "--max-instructions", options.max_instructions, kMaxInstructions,
+            "Stop with results once this many PTX warp instructions have run");
+  add_choice(command, "--host-clock", options.simulated_host_clock, "simulated", "real",
+             "The time that the program's own clocks show (default: real)");
   add_count(command, "--threads", options.threads, kMaxThreads,
             "Host threads (default: all usable cores)");
   add_count(command, "--window", options.window, kMaxWindow,
@@ -178,6 +204,9 @@ int dispatch(int argc, char** argv) {
   if (run_command) {
     request.program = rest;
     choose_input(request, operands);
+    if (!request.options.timed && !request.options.timed_kernels.empty()) {
+      throw InputError("--time-kernels cannot go with --mode functional, which times nothing");
+    }
     return run(request);
   }
   if (check_command) {

@@ -55,7 +55,7 @@ void add_figures(Json& object, const Figures& figures, bool timed, const gpu::Li
   if (timed) {
     object["ipc"] = figures.ipc();
     object["thread_ipc"] = figures.thread_ipc();
-    object["occupancy"] = figures.occupancy(limits);
+    if (figures.has_occupancy()) object["occupancy"] = figures.occupancy(limits);
     for (unsigned unit = 0; unit < isa::kUnits; ++unit) {
       if (limits.unit_lanes[unit] == 0) continue;
       object["utilization"][isa::kUnitNames[unit]] = figures.utilization(unit, limits);
@@ -64,6 +64,20 @@ void add_figures(Json& object, const Figures& figures, bool timed, const gpu::Li
   for (const auto& [name, value] : figures.counters) {
     if (!is_helper_counter(name)) add_nested(object, name, value);
   }
+}
+
+// Where only some launches are timed, the whole has what a functional run would count.
+Json total_of(const Tally& tally, const gpu::RunOptions& options, const gpu::Limits& limits) {
+  Json total{{"launches", tally.all.launches}};
+  if (options.timed_kernels.empty()) {
+    add_figures(total, tally.all, options.timed, limits);
+    return total;
+  }
+  add_figures(total, tally.all.without_timing(), false, limits);
+  Json timed{{"launches", tally.timed.launches}};
+  add_figures(timed, tally.timed, true, limits);
+  total["timed"] = timed;
+  return total;
 }
 
 Json host_of(const RunRequest& request, const platform::Platform& platform,
@@ -96,18 +110,27 @@ void Results::add(const gpu::KernelResult& result) {
               {"block", {result.block.x, result.block.y, result.block.z}},
               {"registers", result.registers},
               {"shared_bytes", result.shared_bytes}};
+  if (result.parent != kNever) kernel["parent"] = result.parent;
+  if (result.unfinished) kernel["unfinished"] = true;
   add_figures(kernel, figures, result.timed, hardware_.limits);
   kernels_[result.number] = member_lines(kernel, "      ");
   kernels_[result.number].shrink_to_fit();
 }
 
-void Results::write(int status, const HostUsage& usage, const Writer& writer) const {
+void Results::write(int status, bool reached_limit, const HostUsage& usage,
+                    const Writer& writer) const {
   const platform::Platform& platform = hardware_.platform;
-  const Json head{{"format", kFormat},
-                  {"version", SIMTLM_VERSION},
-                  {"platform", platform.name},
-                  {"mode", request_.options.timed ? "timing" : "functional"},
-                  {"status", status}};
+  Json head{{"format", kFormat},
+            {"version", SIMTLM_VERSION},
+            {"platform", platform.name},
+            {"mode", request_.options.timed ? "timing" : "functional"},
+            {"status", status}};
+  const gpu::RunOptions& options = request_.options;
+  if (!options.timed_kernels.empty()) head["time_kernels"] = options.timed_kernels;
+  if (reached_limit) head["stopped_at_instructions"] = options.max_instructions;
+  if (!request_.program.empty()) {
+    head["host_clock"] = options.simulated_host_clock ? "simulated" : "real";
+  }
   writer("{\n" + member_lines(head, "  ") + ",\n  \"kernels\": [");
   const char* separator = "\n    {\n";
   for (const auto& [number, text] : kernels_) {
@@ -116,15 +139,13 @@ void Results::write(int status, const HostUsage& usage, const Writer& writer) co
   }
   writer("\n  ]");
 
-  Json total{{"launches", total_.launches}};
-  add_figures(total, total_, request_.options.timed, hardware_.limits);
   Json resolved;
   for (const Setting& setting : settings_of(platform)) resolved[setting.path] = setting.value;
   resolved["links"] = links_of(platform);
   const auto write_section = [&](const std::string& name, const Json& object) {
     writer(",\n  \"" + name + "\": {\n" + member_lines(object, "    ") + "\n  }");
   };
-  write_section("total", total);
+  write_section("total", total_of(total_, options, hardware_.limits));
   write_section("resolved_platform", resolved);
   write_section("host", host_of(request_, platform, usage));
   writer("\n}\n");

@@ -26,13 +26,13 @@ class Results {
       : hardware_(hardware), request_(request) {}
 
   void add(const gpu::KernelResult& result);
-  void write(int status, const HostUsage& usage, const Writer& writer) const;
+  void write(int status, bool reached_limit, const HostUsage& usage, const Writer& writer) const;
 
  private:
   const gpu::Hardware& hardware_;
   const RunRequest& request_;
   std::map<std::uint64_t, std::string> kernels_;  // by launch; as text, which is the smaller form
-  Figures total_;
+  Tally total_;
 };
 
 }  // namespace simtlm::cli

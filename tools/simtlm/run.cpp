@@ -6,6 +6,7 @@
 #include <cstring>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "commands.hpp"
 #include "interrupts.hpp"
@@ -23,7 +24,7 @@ namespace {
 class Recorder : public gpu::Observer {
  public:
   Recorder(const gpu::Hardware& hardware, const RunRequest& request)
-      : summary_(hardware, request.options.timed), results_(hardware, request) {
+      : summary_(hardware, request), results_(hardware, request) {
     if (!request.stats_file.empty()) stats_file_.emplace(request.stats_file);
   }
 
@@ -37,6 +38,10 @@ class Recorder : public gpu::Observer {
   void problem(Problem kind, const std::string& message) override {
     const std::lock_guard lock(mutex_);
     bar_.erase();
+    if (kind == Problem::limit_reached) {
+      if (!std::exchange(reached_limit_, true)) say("stopped", message);
+      return;
+    }
     say(kind == Problem::warning ? "warning" : "error", message);
     unsupported_ = unsupported_ || kind == Problem::unsupported;
   }
@@ -47,6 +52,7 @@ class Recorder : public gpu::Observer {
   }
 
   bool met_unsupported() const { return unsupported_; }
+  bool reached_limit() const { return reached_limit_; }
   bool has_results() const { return summary_.launches() != 0; }
 
   // Writes the results and the summary, and returns the run's status. `child` is the program.
@@ -59,7 +65,7 @@ class Recorder : public gpu::Observer {
     if (!stats_file_) return status;
     try {
       stats_file_->write([&](std::FILE* file) {
-        results_.write(status, usage, [file](std::string_view text) {
+        results_.write(status, reached_limit_, usage, [file](std::string_view text) {
           std::fwrite(text.data(), 1, text.size(), file);
         });
       });
@@ -95,6 +101,7 @@ class Recorder : public gpu::Observer {
   Results results_;
   std::optional<OutputFile> stats_file_;
   bool unsupported_ = false;
+  bool reached_limit_ = false;
 };
 
 void refuse_overwriting_input(const RunRequest& request, const gpu::Hardware& hardware) {
@@ -130,6 +137,7 @@ int run_workload(const RunRequest& request, std::shared_ptr<const gpu::Hardware>
     const InterruptWatcher watcher([&](int signal) { recorder.interrupt(signal); });
     passed = workload::run(request.workload, std::move(hardware), request.options, recorder);
   }
+  passed = passed || recorder.reached_limit();
   return recorder.finish(recorder.met_unsupported() ? kBadInput : passed ? 0 : kFailedRun);
 }
 

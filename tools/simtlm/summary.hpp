@@ -4,23 +4,28 @@
 #include <map>
 #include <string>
 
+#include "commands.hpp"
 #include "figures.hpp"
 
 namespace simtlm::cli {
 
 class Summary {
  public:
-  Summary(const gpu::Hardware& hardware, bool timed) : hardware_(hardware), timed_(timed) {}
+  Summary(const gpu::Hardware& hardware, const RunRequest& request)
+      : hardware_(hardware), request_(request) {}
 
   void add(const gpu::KernelResult& result);
-  std::uint64_t launches() const { return total_.launches; }
+  std::uint64_t launches() const { return total_.all.launches; }
   std::string text(double wall_seconds) const;
 
  private:
+  std::string table(bool timed) const;
+  std::string notes() const;
+
   const gpu::Hardware& hardware_;
-  bool timed_;
-  std::map<std::string, Figures> kernels_;
-  Figures total_;
+  const RunRequest& request_;
+  std::map<std::string, Tally> kernels_;
+  Tally total_;
 };
 
 }  // namespace simtlm::cli

@@ -142,6 +142,20 @@ bool Device::poll(const Ticket& ticket) {
 
 bool Device::idle() const { return parts_->timeline.unfinished(gpu()) == 0; }
 
+void Device::run_callbacks_with(Executor runner) {
+  parts_->system->run_callbacks_with(std::move(runner));
+}
+
+Time Device::host_time() const { return parts_->timeline.host_time(); }
+
+void Device::pass_host_time_to(Time time) {
+  parts_->timeline.spend_host_time(time - std::min(time, host_time()));
+}
+
+void Device::set_runtime_facts(RuntimeFacts facts) {
+  parts_->system->runtime(gpu()).set_facts(std::move(facts));
+}
+
 const std::optional<gpu::Machine::Stop>& Device::failure() const {
   return parts_->timeline.failure(gpu());
 }
@@ -150,6 +164,7 @@ void Device::reset() {
   synchronize();
   parts_->timeline.forget_failure(gpu());
   parts_->system_calls.drop_heap();
+  parts_->system->runtime(gpu()).reset();
   parts_->memory.release_all_but_internal();
 }
 

@@ -25,7 +25,15 @@ class GridWorkspace {
 
 }  // namespace
 
-Starter KernelStarter::starter_of(const Launch& launch, int priority) {
+gpu::KernelChoice KernelStarter::choice_of(const gpu::RunOptions& options) {
+  if (options.timed && !options.timed_kernels.empty()) {
+    return gpu::parse_kernel_choice(options.timed_kernels);
+  }
+  return [timed = options.timed](std::uint64_t, const std::string&) { return timed; };
+}
+
+Starter KernelStarter::starter_of(const Launch& launch, int priority,
+                                  std::optional<std::uint64_t> parent) {
   const auto workspace = launch.cooperative ? std::make_shared<GridWorkspace>(memory_) : nullptr;
   isa::LaunchConfig config;
   config.grid = launch.grid;
@@ -33,7 +41,7 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority) {
   config.dynamic_shared_bytes = launch.dynamic_shared_bytes;
   config.shared_unit = limits_.sm.shared_unit;
   config.parameters = launch.parameters;
-  config.grid_id = launches_ + 1;
+  config.grid_id = grid_id_of(launches_);
   config.grid_workspace = workspace ? workspace->address() : 0;
   config.sm_count = limits_.sm_count;
 
@@ -47,7 +55,8 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority) {
   result.block = launch.block;
   result.registers = demand.thread_registers;
   result.shared_bytes = demand.shared_bytes;
-  result.timed = timed_;
+  result.parent = parent.value_or(kNever);
+  result.timed = is_timed_(result.number, result.name);
 
   return [this, program = launch.kernel->program, config, demand, priority, result, workspace](
              gpu::Machine& machine, const std::function<void()>& done) {
@@ -56,13 +65,14 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority) {
       workspace.reset();
       result.cycles = outcome.cycles;
       result.duration = outcome.duration;
+      result.unfinished = outcome.unfinished;
       result.counters = std::move(outcome.counters);
       observer_.kernel_finished(result);
       done();
     };
     machine.launch({result.name,
                     std::make_shared<isa::Launch>(program, config, memory_.address_space()), demand,
-                    priority, report, result.gpu});
+                    priority, report, result.gpu, result.timed});
   };
 }
 

@@ -75,6 +75,7 @@ Kernel& Module::kernel(const std::string& name) {
   auto found = kernels_.find(name);
   if (found == kernels_.end()) {
     found = kernels_.emplace(name, Entry{describe(name), options_.stack_bytes}).first;
+    found->second.kernel.module = this;
   }
   Entry& entry = found->second;
   if (entry.stack_bytes != options_.stack_bytes) {
@@ -105,7 +106,11 @@ Kernel Module::describe(const std::string& name) const {
   kernel.name = kernel.program->demangled_name();
   kernel.gpu = memory_.gpu();
   kernel.target = syntax.target;
-  kernel.uses_heap = find_function(syntax, "malloc") != nullptr;
+  kernel.uses_heap = find_function(syntax, "malloc") != nullptr ||
+                     find_function(syntax, "__cudaCDP2Malloc") != nullptr;
+  kernel.uses_device_runtime = std::any_of(
+      syntax.functions.begin(), syntax.functions.end(),
+      [](const ptx::Function& other) { return other.name.rfind("__cudaCDP2", 0) == 0; });
 
   const auto known = registers_.find(name);
   kernel.registers_estimated = known == registers_.end();

@@ -13,13 +13,16 @@ void run_here(const std::function<void()>& job) { job(); }
 System::Gpu::Gpu(System& system, const Memory* sibling)
     : memory(system.limits().memory_bytes, system.limits().gpus, sibling,
              system.limits().slack_bytes),
-      kernels(system.limits(), system.options_.timed, memory, system.observer_, system.launches_) {}
+      kernels(system.limits(), system.options_, memory, system.observer_, system.launches_),
+      runtime(
+          {system.limits(), memory, system.timeline_, kernels, system_calls, system.observer_}) {}
 
 System::System(std::shared_ptr<const gpu::Hardware> hardware, gpu::RunOptions options,
                gpu::Observer& observer, Executor executor)
     : hardware_(std::move(hardware)),
       options_(std::move(options)),
       observer_(observer),
+      run_callback_(run_here),
       timeline_(
           limits().gpus, [this] { return make_machine(); },
           executor ? std::move(executor) : run_here,
@@ -33,9 +36,8 @@ std::unique_ptr<gpu::Machine> System::make_machine() {
   std::vector<isa::Services*> services;
   services.reserve(gpus_.size());
   for (Gpu& gpu : gpus_) services.push_back(&gpu.system_calls);
-  return options_.timed
-             ? gpu::make_timed_machine(hardware_, options_, services, observer_)
-             : make_functional_machine(limits(), options_.max_cycles, services, observer_);
+  return options_.timed ? gpu::make_timed_machine(hardware_, options_, services, observer_)
+                        : make_functional_machine(limits(), options_, services, observer_);
 }
 
 Starter System::starter(Gpu& gpu, const Work& work, int priority) {
@@ -43,11 +45,12 @@ Starter System::starter(Gpu& gpu, const Work& work, int priority) {
   if (const auto* fill = std::get_if<Fill>(&work)) return starter_of(*fill, gpu.memory);
   if (const auto* launch = std::get_if<Launch>(&work)) {
     if (launch->kernel->uses_heap) gpu.system_calls.make_heap();
+    if (launch->kernel->uses_device_runtime) return gpu.runtime.starter_of(*launch, priority);
     return gpu.kernels.starter_of(*launch, priority);
   }
   if (const auto* callback = std::get_if<Callback>(&work)) {
-    return [action = callback->action](gpu::Machine&, const std::function<void()>& done) {
-      action();
+    return [this, action = callback->action](gpu::Machine&, const std::function<void()>& done) {
+      run_callback_(action);
       done();
     };
   }
@@ -74,6 +77,11 @@ void System::flush_output() {
 void System::report(const gpu::Machine::Stop& stop) {
   using Problem = gpu::Observer::Problem;
   flush_output();
+  if (stop.reason == gpu::Machine::Stop::Reason::instruction_limit) {
+    return observer_.problem(Problem::limit_reached, "reached --max-instructions " +
+                                                         std::to_string(options_.max_instructions) +
+                                                         "; the results end there");
+  }
   const bool is_fault = stop.reason == gpu::Machine::Stop::Reason::fault;
   const std::string device = gpus_.size() == 1 ? "" : "device " + std::to_string(stop.gpu) + ": ";
   observer_.problem(is_fault ? Problem::fault : Problem::stopped, device + stop.message);

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "kernel_starter.hpp"
+#include "nested/device_runtime.hpp"
 #include "system_calls.hpp"
 #include "timeline.hpp"
 
@@ -18,6 +19,8 @@ class System {
   Timeline& timeline() { return timeline_; }
   Memory& memory(unsigned gpu) { return gpus_.at(gpu).memory; }
   SystemCalls& system_calls(unsigned gpu) { return gpus_.at(gpu).system_calls; }
+  DeviceRuntime& runtime(unsigned gpu) { return gpus_.at(gpu).runtime; }
+  void run_callbacks_with(Executor runner) { run_callback_ = std::move(runner); }
 
   // The work must have been checked. A launch goes to the GPU of its kernel.
   Ticket queue(unsigned gpu, const Work& work, int priority, const std::vector<Ticket>& after);
@@ -30,18 +33,20 @@ class System {
     Gpu(System& system, const Memory* sibling);
 
     Memory memory;
-    SystemCalls system_calls{memory};
+    SystemCalls system_calls{memory, runtime};
     KernelStarter kernels;
+    DeviceRuntime runtime;
   };
 
   std::unique_ptr<gpu::Machine> make_machine();
-  static Starter starter(Gpu& gpu, const Work& work, int priority);
+  Starter starter(Gpu& gpu, const Work& work, int priority);
   void flush_output();
   void report(const gpu::Machine::Stop& stop);
 
   std::shared_ptr<const gpu::Hardware> hardware_;
   gpu::RunOptions options_;
   gpu::Observer& observer_;
+  Executor run_callback_;
   std::uint64_t launches_ = 0;
   std::deque<Gpu> gpus_;
   Timeline timeline_;

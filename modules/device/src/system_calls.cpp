@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "nested/device_runtime.hpp"
 #include "simtlm/device/error.hpp"
 
 namespace simtlm::device {
@@ -28,6 +29,10 @@ std::uint64_t SystemCalls::heap_allocate(std::uint64_t bytes) {
 
 bool SystemCalls::heap_free(std::uint64_t address) {
   return address == 0 || (heap_ && heap_->give_back(address - heap_address_));
+}
+
+void SystemCalls::call_runtime(isa::RuntimeCall call, const isa::Caller& caller) {
+  runtime_.serve(call, caller);
 }
 
 void SystemCalls::set_heap_bytes(std::uint64_t bytes) {

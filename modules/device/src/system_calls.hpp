@@ -8,14 +8,17 @@
 
 namespace simtlm::device {
 
+class DeviceRuntime;
+
 // A kernel's printf, which goes to stdout, and its malloc and free.
 class SystemCalls : public isa::Services {
  public:
-  explicit SystemCalls(Memory& memory) : memory_(memory) {}
+  SystemCalls(Memory& memory, DeviceRuntime& runtime) : memory_(memory), runtime_(runtime) {}
 
   void print(std::string_view text) override;
   std::uint64_t heap_allocate(std::uint64_t bytes) override;
   bool heap_free(std::uint64_t address) override;
+  void call_runtime(isa::RuntimeCall call, const isa::Caller& caller) override;
 
   void flush_output();
 
@@ -27,6 +30,7 @@ class SystemCalls : public isa::Services {
 
  private:
   Memory& memory_;
+  DeviceRuntime& runtime_;
   bool printed_ = false;
   std::uint64_t heap_bytes_ = 8 << 20;  // CUDA's default
   std::uint64_t heap_address_ = 0;

@@ -18,17 +18,29 @@ Timeline::~Timeline() {
   for (unsigned gpu = 0; gpu < gpus_.size(); ++gpu) drop_unfinished(gpu);
 }
 
+Time Timeline::host_time() const { return std::max(host_time_, machine_ ? machine_->now() : 0); }
+
 Ticket Timeline::add(unsigned gpu, Starter start, const std::vector<Ticket>& after) {
+  return add_at(host_time_, gpu, std::move(start), after);
+}
+
+Ticket Timeline::add_from_device(unsigned gpu, Starter start, const std::vector<Ticket>& after) {
+  Ticket ticket = add_at(machine_->now(), gpu, std::move(start), after);
+  start_ready();
+  return ticket;
+}
+
+Ticket Timeline::add_at(Time time, unsigned gpu, Starter start, const std::vector<Ticket>& after) {
   auto operation = std::make_shared<Operation>();
   operation->gpu = gpu;
-  operation->earliest = host_time_;
+  operation->earliest = time;
   for (const Ticket& earlier : after) {
     if (failure(gpu) || finish_time(earlier)) continue;
     earlier->dependents.push_back(operation.get());
     ++operation->waits_for;
   }
   if (failure(gpu) || (!start && operation->waits_for == 0)) {
-    operation->finished = host_time_;
+    operation->finished = time;
     return operation;
   }
   operation->start = std::move(start);

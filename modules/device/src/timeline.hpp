@@ -38,6 +38,9 @@ class Timeline {
   ~Timeline();
 
   void spend_host_time(Time time) { host_time_ += time; }
+  Time host_time() const;  // in a callback, no earlier than the machine's
+  // For a control point: the work is queued now, whatever the host's time.
+  Ticket add_from_device(unsigned gpu, Starter start, const std::vector<Ticket>& after);
   Ticket add(unsigned gpu, Starter start, const std::vector<Ticket>& after);
   std::size_t unfinished() const { return unfinished_.size(); }
   std::size_t unfinished(unsigned gpu) const { return gpus_[gpu].unfinished; }
@@ -61,6 +64,7 @@ class Timeline {
 
   void run(unsigned gpu, const std::function<bool()>& reached,
            const std::function<void()>& prepare);
+  Ticket add_at(Time time, unsigned gpu, Starter start, const std::vector<Ticket>& after);
   void start_ready();
   void start(Operation& operation);
   void finish(Operation& operation, Time time);

@@ -201,6 +201,19 @@ Counts Engine::take_counts(LaunchSlot launch, unsigned domain) {
   return counts;
 }
 
+std::uint64_t Engine::peek_count(const char* name, LaunchSlot launch, unsigned domain) const {
+  std::uint64_t total = 0;
+  for (const auto& [key, group] : domains_[domain].counter_groups) {
+    for (std::size_t counter = 0; counter < group.counters->size(); ++counter) {
+      if (std::string_view((*group.counters)[counter].name) != name) continue;
+      for (const Stage* stage : group.stages) {
+        total += stage->counts_[launch * stage->counters_ + counter];
+      }
+    }
+  }
+  return total;
+}
+
 std::vector<std::string> Engine::describe_waits(unsigned domain) const {
   std::vector<std::string> waits;
   for (const Block* block : domains_[domain].blocks) {

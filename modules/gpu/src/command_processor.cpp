@@ -16,6 +16,8 @@ constexpr std::uint64_t kLocalBase = kCodeBase + 2 * bit(42);
 constexpr std::uint64_t kLeastProgramSpan = 64 << 10;  // which holds its constants too
 constexpr std::uint64_t kMostInstructionBytes = 128;
 
+constexpr const char* kPtxWarpInstructions = "ptx_warp_instructions";
+
 }  // namespace
 
 CommandProcessor::CommandProcessor(const Limits& limits, engine::Engine& engine, Netlist& netlist,
@@ -75,7 +77,7 @@ void CommandProcessor::start(Pending pending) {
   dispatcher_.start(job);
 }
 
-void CommandProcessor::finish(Running& running, Time span) {
+Machine::KernelOutcome CommandProcessor::take_outcome(const Running& running, Time span) {
   Machine::KernelOutcome outcome{ceil_div(span, core_period_), now() - running.launched,
                                  engine_.take_counts(running.job.slot, gpu_)};
   // A scheduler that holds no warp of this kernel does not run, so those cycles are what is left.
@@ -84,7 +86,12 @@ void CommandProcessor::finish(Running& running, Time span) {
     if (name == "warp_instructions" || name.rfind("stalls.", 0) == 0) idle -= count;
   }
   outcome.counters["stalls.idle"] = idle;
+  instructions_ += outcome.counters[kPtxWarpInstructions];
+  return outcome;
+}
 
+void CommandProcessor::finish(Running& running, Time span) {
+  Machine::KernelOutcome outcome = take_outcome(running, span);
   const auto done = std::move(running.kernel.done);
   running_.remove_if([&](const Running& other) { return &other == &running; });
   start_pending();
@@ -99,6 +106,26 @@ std::uint64_t CommandProcessor::offset_of(const std::shared_ptr<const isa::Launc
     program_bytes_ += round_up(program.ops.size() * kMostInstructionBytes, kLeastProgramSpan);
   }
   return entry->second.first;
+}
+
+void CommandProcessor::report_unfinished() {
+  for (const Running& running : running_) {
+    if (running.job.dispatched == 0) continue;
+    Machine::KernelOutcome outcome = take_outcome(running, now() - running.job.first_dispatch);
+    outcome.unfinished = true;
+    // These are counted only as warps and blocks leave.
+    outcome.counters.erase("resident_warp_cycles");
+    outcome.counters.erase("active_sm_cycles");
+    running.kernel.done(std::move(outcome));
+  }
+}
+
+std::uint64_t CommandProcessor::ptx_warp_instructions() const {
+  std::uint64_t total = instructions_;
+  for (const Running& running : running_) {
+    total += engine_.peek_count(kPtxWarpInstructions, running.job.slot, gpu_);
+  }
+  return total;
 }
 
 void CommandProcessor::drop_work() {

@@ -30,6 +30,8 @@ class CommandProcessor {
   CopyEngine& copy_engine() const { return copy_engine_; }
   void launch(Machine::Kernel kernel);
   void drop_work();
+  void report_unfinished();
+  std::uint64_t ptx_warp_instructions() const;  // of all its kernels so far
 
   bool busy() const { return !running_.empty(); }
   // These are about the oldest running kernel, so only for a GPU that is busy.
@@ -50,6 +52,7 @@ class CommandProcessor {
   void start_pending();
   void start(Pending pending);
   void finish(Running& running, Time span);
+  Machine::KernelOutcome take_outcome(const Running& running, Time span);
   std::uint64_t offset_of(const std::shared_ptr<const isa::Launch>& launch);
 
   const Limits& limits_;
@@ -63,6 +66,7 @@ class CommandProcessor {
   std::deque<Pending> pending_;  // past their launch latency, and waiting for a slot
   std::list<Running> running_;
   std::uint64_t serial_ = 0;
+  std::uint64_t instructions_ = 0;  // of the kernels that have ended
   // The launch keeps its program alive, so that no other can take its address.
   std::map<const isa::Program*, std::pair<std::uint64_t, std::shared_ptr<const void>>> programs_;
   std::uint64_t program_bytes_ = 0;

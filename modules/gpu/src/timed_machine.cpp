@@ -6,17 +6,19 @@
 
 #include "command_processor.hpp"
 #include "simtlm/base/bits.hpp"
+#include "simtlm/gpu/functional_kernels.hpp"
 
 namespace simtlm::gpu {
 namespace {
 
-class TimedMachine final : public Machine, CommandProcessor::Listener {
+class TimedMachine final : public Machine, CommandProcessor::Listener, FunctionalKernels::Owner {
  public:
   TimedMachine(std::shared_ptr<const Hardware> hardware, const RunOptions& options,
                const std::vector<isa::Services*>& services, Observer& observer);
 
   Time now() const override { return engine_.now(); }
   void launch(Kernel kernel) override {
+    if (!kernel.timed) return launch_untimed(std::move(kernel));
     CommandProcessor& processor = processors_[kernel.gpu];
     processor.launch(std::move(kernel));
   }
@@ -30,19 +32,25 @@ class TimedMachine final : public Machine, CommandProcessor::Listener {
  private:
   void kernels_changed(Cycle finished_cycles) override {
     cycles_used_ += finished_cycles;
-    arm_cycle_limit();
+    arm_limits();
   }
   void abandon(Stop stop) override;
+  std::uint64_t instructions_left() const override;
+  void reach_instruction_limit() override;
+  void launch_untimed(Kernel kernel);
   void drop_work(unsigned gpu);
-  void arm_cycle_limit();
+  void arm_limits();
+  Time next_look_at_count() const;
   Time book(const Transfer& transfer);
   const CommandProcessor* first_busy() const;
 
   std::shared_ptr<const Hardware> hardware_;
   Cycle max_cycles_;
+  std::uint64_t max_instructions_;
   engine::Engine engine_;
   std::deque<Netlist> netlists_;  // by GPU
   std::deque<CommandProcessor> processors_;
+  FunctionalKernels untimed_;
   ProgressWatch watch_;
   Cycle cycles_used_ = 0;   // by finished kernels
   std::deque<Stop> stops_;  // not yet returned; several GPUs may fail at one time
@@ -58,8 +66,10 @@ TimedMachine::TimedMachine(std::shared_ptr<const Hardware> hardware, const RunOp
                            const std::vector<isa::Services*>& services, Observer& observer)
     : hardware_(std::move(hardware)),
       max_cycles_(options.max_cycles),
+      max_instructions_(options.max_instructions),
       engine_(sc_core::sc_gen_unique_name("simtlm_engine", true),
               engine_options(options, hardware_->limits)),
+      untimed_(*this, *this, hardware_->limits, options.max_cycles, services, observer),
       watch_(observer) {
   const Limits& limits = hardware_->limits;
   Listener& listener = *this;
@@ -89,6 +99,14 @@ const CommandProcessor* TimedMachine::first_busy() const {
   return nullptr;
 }
 
+void TimedMachine::launch_untimed(Kernel kernel) {
+  kernel.done = [this, done = std::move(kernel.done)](KernelOutcome outcome) {
+    arm_limits();  // it has left fewer instructions for the timed ones
+    done(std::move(outcome));
+  };
+  untimed_.launch(std::move(kernel));
+}
+
 Machine::Stop TimedMachine::run() {
   if (stops_.empty()) engine_.run();
   if (stops_.empty()) return {};
@@ -106,21 +124,55 @@ void TimedMachine::abandon(Stop stop) {
 
 void TimedMachine::drop_work(unsigned gpu) {
   processors_[gpu].drop_work();
-  arm_cycle_limit();
+  untimed_.drop_work(gpu);
+  arm_limits();
 }
 
-void TimedMachine::arm_cycle_limit() {
-  if (max_cycles_ == 0) return;
+std::uint64_t TimedMachine::instructions_left() const {
+  if (max_instructions_ == 0) return kNever;
+  std::uint64_t run = untimed_.ptx_warp_instructions();
+  for (const CommandProcessor& processor : processors_) run += processor.ptx_warp_instructions();
+  return max_instructions_ - std::min(max_instructions_, run);
+}
+
+void TimedMachine::reach_instruction_limit() {
+  for (CommandProcessor& processor : processors_) processor.report_unfinished();
+  untimed_.report_unfinished();
+  for (const CommandProcessor& processor : processors_) {
+    abandon({Stop::Reason::instruction_limit, {}, {}, processor.gpu()});
+  }
+}
+
+// About the soonest that the limit can be reached. It depends on nothing but simulated state, so
+// the run stops at the same time whatever the threads and the window.
+Time TimedMachine::next_look_at_count() const {
+  constexpr std::uint64_t kPtxPerIssue = 4;  // a micro-op may stand for several instructions
+  const std::uint64_t left = instructions_left();
+  if (left == 0) return now();
+  if (left == kNever || first_busy() == nullptr) return kNever;
+  const Limits& limits = hardware_->limits;
+  const std::uint64_t most_in_a_cycle =
+      kPtxPerIssue * limits.gpus * limits.sm_count * limits.schedulers_per_sm;
+  const Cycle cycles = std::clamp<Cycle>(left / most_in_a_cycle, 1, bit(32));
+  return now() + engine::Clock(limits.core_hertz).span(cycles);
+}
+
+// Both limits use the engine's deadline, which does not hide a deadlock.
+void TimedMachine::arm_limits() {
+  if (max_cycles_ == 0 && max_instructions_ == 0) return;
   // The news of a kernel's end takes time, and a kernel that ends within the limit must pass.
   const Cycle left = std::min(max_cycles_ - std::min(max_cycles_, cycles_used_), bit(44));
-  Time deadline = kNever;
+  Time deadline = next_look_at_count();
   const CommandProcessor* first = nullptr;
   for (const CommandProcessor& processor : processors_) {
-    if (!processor.busy() || processor.news_of_end_after(left) + 1 >= deadline) continue;
+    if (max_cycles_ == 0 || !processor.busy()) continue;
+    if (processor.news_of_end_after(left) + 1 >= deadline) continue;
     deadline = processor.news_of_end_after(left) + 1;
     first = &processor;
   }
   engine_.set_deadline(std::max(now(), deadline), [this, first] {
+    if (instructions_left() == 0) return reach_instruction_limit();
+    if (first == nullptr) return arm_limits();
     const std::string what = fmt::format("has not finished within --max-cycles {}", max_cycles_);
     abandon({Stop::Reason::cycle_limit, {}, first->report(what), first->gpu()});
   });

@@ -15,6 +15,8 @@ constexpr std::int64_t kWarpTurn = 1 << 10;
 // A warp that may be polling for another's work gives way sooner.
 constexpr std::int64_t kPollCost = 1 << 9;
 
+constexpr std::uint64_t kUsualMostFused = 8;  // PTX instructions in a micro-op
+
 constexpr unsigned kDescribedWarps = 8;
 
 template <unsigned kBytes>
@@ -62,9 +64,10 @@ FunctionalGrid::FunctionalGrid(const Launch& launch, std::uint64_t resident_bloc
   if (launch.config().grid.volume() == 0) state_ = State::finished;
 }
 
-FunctionalGrid::State FunctionalGrid::run(std::uint64_t micro_ops) {
+FunctionalGrid::State FunctionalGrid::run(std::uint64_t micro_ops, std::uint64_t ptx_instructions) {
+  ptx_limit_ = ptx_warp_instructions_ + std::min(ptx_instructions, kNever - ptx_warp_instructions_);
   const std::uint64_t before = warp_instructions_;
-  while (state_ == State::running && warp_instructions_ - before < micro_ops) {
+  while (state_ == State::running && warp_instructions_ - before < micro_ops && ptx_left() != 0) {
     if (next_slot_ == slots_.size()) {
       const bool room = slots_.size() < resident_blocks_;
       if (room && started_ < launch_.config().grid.volume()) {
@@ -106,14 +109,16 @@ void FunctionalGrid::run_block(ThreadBlock& block) {
   for (std::int64_t budget = kBlockTurn; budget > 0 && can_run(block);) {
     for (unsigned i = 0; i < block.warp_count(); ++i) {
       budget -= run_warp(block.warp(i));
-      if (block.first_fault()) return;
+      if (block.first_fault() || ptx_left() == 0) return;
     }
   }
 }
 
 std::int64_t FunctionalGrid::run_warp(Warp& warp) {
   std::int64_t spent = 0;
-  while (spent < kWarpTurn && warp.state() == Warp::State::running) {
+  // Turns shrink near the limit, so that the loop need not look at it.
+  const std::int64_t turn = std::min<std::uint64_t>(kWarpTurn, ptx_left() / kUsualMostFused + 1);
+  while (spent < turn && warp.state() == Warp::State::running) {
     const std::uint64_t ptx_instructions = warp.next().ptx_instructions;
     step_.cycle = ++warp_instructions_;
     step_.time = step_.cycle * kNanosecond;

@@ -71,6 +71,16 @@ std::vector<std::string> Module::kernels() const {
   return names;
 }
 
+const ptx::Function* Module::kernel_at(std::uint64_t address) const {
+  const std::vector<ptx::Function>& all = syntax().functions;
+  for (std::uint32_t number = 0; number < all.size(); ++number) {
+    if (address_of_function(number) == address && is_defined_kernel(all[number])) {
+      return &all[number];
+    }
+  }
+  return nullptr;
+}
+
 std::shared_ptr<const isa::Program> Module::lower(const std::string& kernel,
                                                   const Options& options) const {
   const std::vector<ptx::Function>& all = syntax().functions;

@@ -20,13 +20,21 @@ simtlm_cuda_statuses(cuda.h "CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+" driver_statuses
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(simtlm_cuda SHARED ${core_sources} ../src/channel.cpp)
 target_include_directories(
-  simtlm_cuda PRIVATE ../src
+  simtlm_cuda PRIVATE ../src ../clock
   PUBLIC . $<TARGET_PROPERTY:simtlm_device,INTERFACE_INCLUDE_DIRECTORIES>)
 target_include_directories(simtlm_cuda SYSTEM PUBLIC ${SIMTLM_CUDA_INCLUDE_DIR})
 target_link_options(simtlm_cuda PRIVATE LINKER:--wrap=__cxa_atexit)  # see core/exit.cpp
 set_property(SOURCE core/status.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(simtlm_cuda PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,simtlm_device>
                       simtlm::binary simtlm::engine fmt::fmt Threads::Threads)
+
+# The launcher preloads this for --host-clock simulated.
+add_library(simtlm_clock SHARED ../clock/readings.cpp ../clock/waits.cpp)
+target_link_libraries(simtlm_clock PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+set_target_properties(simtlm_clock PROPERTIES CXX_VISIBILITY_PRESET hidden)
+# The guard of a static waits through syscall(), which this library replaces.
+target_compile_options(simtlm_clock PRIVATE -fno-threadsafe-statics)
+add_dependencies(simtlm_runtime simtlm_clock)
 
 # simtlm_cuda_skin(FOLDER NAME SOVERSION VERSION_NODE FUNCTION...): the library NAME, from the
 # sources in FOLDER. Those in FOLDER/streamed are compiled again for per-thread default streams,

@@ -104,15 +104,18 @@ class Reader {
 // The bindings stop compiling when a record gains a field that is not passed on.
 template <typename Archive, typename Record>
 void setup_fields(Archive& archive, Record& setup) {
-  auto& [platform, overrides, timed, threads, window, max_cycles] = setup.options;
-  archive(setup.pipe, platform, overrides, timed, threads, window, max_cycles);
+  auto& [platform, overrides, timed, threads, window, max_cycles, max_instructions, timed_kernels,
+         host_clock] = setup.options;
+  archive(setup.pipe, platform, overrides, timed, threads, window, max_cycles, max_instructions,
+          timed_kernels, host_clock);
 }
 
 template <typename Archive, typename Record>
 void result_fields(Archive& archive, Record& result) {
-  auto& [number, gpu, name, grid, block, registers, shared, timed, cycles, duration, counters] =
-      result;
-  archive(number, gpu, name, grid, block, registers, shared, timed, cycles, duration, counters);
+  auto& [number, parent, gpu, name, grid, block, registers, shared, timed, unfinished, cycles,
+         duration, counters] = result;
+  archive(number, parent, gpu, name, grid, block, registers, shared, timed, unfinished, cycles,
+          duration, counters);
 }
 
 }  // namespace
@@ -184,7 +187,9 @@ void Receiver::deliver(std::int32_t process, std::string_view message) {
   if (kind == Message::kernel) {
     gpu::KernelResult result;
     result_fields(reader, result);
-    result.number += first_numbers_.emplace(process, next_number_).first->second;
+    const std::uint64_t first = first_numbers_.emplace(process, next_number_).first->second;
+    result.number += first;
+    if (result.parent != kNever) result.parent += first;
     next_number_ = std::max(next_number_, result.number + 1);
     observer_.kernel_finished(result);
   } else if (kind == Message::problem) {

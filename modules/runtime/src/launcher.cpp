@@ -89,6 +89,12 @@ std::vector<std::string> environment_for(const Preflight& program, const Setup& 
   variables["SYSTEMC_DISABLE_COPYRIGHT_MESSAGE"] = "1";
   prepend("LD_LIBRARY_PATH", program.library_folder);
   for (const std::string& library : program.preloads) prepend("LD_PRELOAD", library);
+  if (setup.options.simulated_host_clock) {
+    if (program.library_folder.empty()) {
+      throw InputError("--host-clock simulated needs a simtlm that was built with a CUDA toolkit");
+    }
+    prepend("LD_PRELOAD", "libsimtlm_clock.so");  // by name, since a path here can hold no space
+  }
 #ifdef SIMTLM_SANITIZER_RUNTIME
   // Our libraries are instrumented and the program is not. Its leaks are its own affair.
   prepend("LD_PRELOAD", SIMTLM_SANITIZER_RUNTIME);

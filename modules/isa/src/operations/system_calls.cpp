@@ -1,4 +1,4 @@
-// printf, assert, malloc and free.
+// printf, assert, malloc and free, and the way to the device runtime.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,47 +6,12 @@
 
 #include "operations/addressing.hpp"
 #include "operations/local_memory.hpp"
+#include "simtlm/isa/caller.hpp"
 
 namespace simtlm::isa {
 namespace {
 
 constexpr int kWidestField = 1 << 16;
-
-// One thread's view of a call. Reading memory that it may not fails the warp, and gives zeros.
-class Caller {
- public:
-  Caller(Warp& warp, unsigned lane) : warp_(warp), lane_(lane) {}
-
-  // The result, if there is one, is number 0.
-  std::byte* slot(unsigned index) const {
-    return local_memory(warp_, lane_) + kCallArea + index * kCallAlign;
-  }
-  std::uint64_t pointer(unsigned index) const { return read_as<std::uint64_t>(slot(index)); }
-
-  template <typename T>
-  T read(std::uint64_t address) const {
-    if (const std::byte* bytes = find_bytes(warp_, lane_, address, sizeof(T))) {
-      return read_as<T>(bytes);
-    }
-    warp_.fail(Fault::Kind::illegal_address, lane_,
-               fmt::format("passes address {:#x} to a system call, out of bounds", address));
-    return T{};
-  }
-
-  std::string text(std::uint64_t address, std::size_t limit = std::string::npos) const {
-    std::string characters;
-    while (characters.size() < limit) {
-      const char next = read<char>(address++);
-      if (next == 0) break;
-      characters += next;
-    }
-    return characters;
-  }
-
- private:
-  Warp& warp_;
-  unsigned lane_;
-};
 
 class Formatter {
  public:
@@ -154,13 +119,65 @@ void serve_free(Warp& warp, unsigned lane, Services& services) {
             fmt::format("frees address {:#x}, which malloc did not return", address));
 }
 
+template <RuntimeCall::Function kFunction, bool kPerThread = false>
+void forward(Warp& warp, unsigned lane, Services& services) {
+  services.call_runtime({kFunction, kPerThread}, Caller(warp, lane));
+}
+
 }  // namespace
 
 const std::vector<SystemCall>& system_calls() {
-  static const std::vector<SystemCall> table = {{"vprintf", 1, 2, serve_printf},
-                                                {"__assertfail", 0, 5, serve_assert},
-                                                {"malloc", 1, 1, serve_malloc},
-                                                {"free", 0, 1, serve_free}};
+  using Call = RuntimeCall::Function;
+  constexpr bool kWrites = true;
+  constexpr bool kPerThread = true;
+  static const std::vector<SystemCall> table = {
+      {"vprintf", 1, 2, serve_printf},
+      {"__assertfail", 0, 5, serve_assert},
+      {"malloc", 1, 1, serve_malloc},
+      {"free", 0, 1, serve_free},
+      {"__cudaCDP2GetParameterBuffer", 1, 2, forward<Call::get_buffer>},
+      {"__cudaCDP2GetParameterBufferV2", 1, 4, forward<Call::configure_launch>},
+      {"__cudaCDP2LaunchDevice", 1, 6, forward<Call::launch>},
+      {"__cudaCDP2LaunchDevice_ptsz", 1, 6, forward<Call::launch, kPerThread>},
+      {"__cudaCDP2LaunchDeviceV2", 1, 2, forward<Call::launch_configured>},
+      {"__cudaCDP2LaunchDeviceV2_ptsz", 1, 2, forward<Call::launch_configured, kPerThread>},
+      {"__cudaCDP2StreamCreateWithFlags", 1, 2, forward<Call::create_stream>, kWrites},
+      {"__cudaCDP2StreamDestroy", 1, 1, forward<Call::destroy_stream>},
+      {"__cudaCDP2StreamWaitEvent", 1, 3, forward<Call::wait_event>},
+      {"__cudaCDP2StreamWaitEvent_ptsz", 1, 3, forward<Call::wait_event, kPerThread>},
+      {"__cudaCDP2EventCreateWithFlags", 1, 2, forward<Call::create_event>, kWrites},
+      {"__cudaCDP2EventRecord", 1, 2, forward<Call::record_event>},
+      {"__cudaCDP2EventRecord_ptsz", 1, 2, forward<Call::record_event, kPerThread>},
+      {"__cudaCDP2EventRecordWithFlags", 1, 3, forward<Call::record_event>},
+      {"__cudaCDP2EventRecordWithFlags_ptsz", 1, 3, forward<Call::record_event, kPerThread>},
+      {"__cudaCDP2EventDestroy", 1, 1, forward<Call::destroy_event>},
+      {"__cudaCDP2MemcpyAsync", 1, 5, forward<Call::copy>},
+      {"__cudaCDP2MemcpyAsync_ptsz", 1, 5, forward<Call::copy, kPerThread>},
+      {"__cudaCDP2Memcpy2DAsync", 1, 8, forward<Call::copy_2d>},
+      {"__cudaCDP2Memcpy2DAsync_ptsz", 1, 8, forward<Call::copy_2d, kPerThread>},
+      {"__cudaCDP2MemsetAsync", 1, 4, forward<Call::fill>},
+      {"__cudaCDP2MemsetAsync_ptsz", 1, 4, forward<Call::fill, kPerThread>},
+      {"__cudaCDP2Memset2DAsync", 1, 6, forward<Call::fill_2d>},
+      {"__cudaCDP2Memset2DAsync_ptsz", 1, 6, forward<Call::fill_2d, kPerThread>},
+      {"__cudaCDP2Malloc", 1, 2, forward<Call::allocate>, kWrites},
+      {"__cudaCDP2Free", 1, 1, forward<Call::release>},
+      {"__cudaCDP2GetLastError", 1, 0, forward<Call::take_error>},
+      {"__cudaCDP2PeekAtLastError", 1, 0, forward<Call::peek_error>},
+      {"__cudaCDP2GetErrorName", 1, 1, forward<Call::error_name>, kWrites},
+      {"__cudaCDP2GetErrorString", 1, 1, forward<Call::error_string>, kWrites},
+      {"__cudaCDP2GetDevice", 1, 1, forward<Call::device>, kWrites},
+      {"__cudaCDP2GetDeviceCount", 1, 1, forward<Call::device_count>, kWrites},
+      {"__cudaCDP2DeviceGetAttribute", 1, 3, forward<Call::attribute>, kWrites},
+      {"__cudaCDP2DeviceGetLimit", 1, 2, forward<Call::limit>, kWrites},
+      {"__cudaCDP2DeviceGetCacheConfig", 1, 1, forward<Call::cache_config>, kWrites},
+      {"__cudaCDP2DeviceGetSharedMemConfig", 1, 1, forward<Call::bank_size>, kWrites},
+      {"__cudaCDP2RuntimeGetVersion", 1, 1, forward<Call::version>, kWrites},
+      {"__cudaCDP2FuncGetAttributes", 1, 2, forward<Call::kernel_attributes>, kWrites},
+      {"__cudaCDP2OccupancyMaxActiveBlocksPerMultiprocessor", 1, 4, forward<Call::occupancy>,
+       kWrites},
+      {"__cudaCDP2OccupancyMaxActiveBlocksPerMultiprocessorWithFlags", 1, 5,
+       forward<Call::occupancy>, kWrites},
+  };
   return table;
 }
 

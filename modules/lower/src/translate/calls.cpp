@@ -89,9 +89,9 @@ std::uint32_t system_call_number(const Translator& t, const CallSite& site,
     return number;
   }
   const bool device_runtime = name.rfind("cuda", 0) == 0 || name.rfind("__cuda", 0) == 0;
-  t.refuse(fmt::format(
-      "needs '{}', {}", name,
-      device_runtime ? "but simtlm does not model dynamic parallelism" : "which is not defined"));
+  t.refuse(
+      fmt::format("needs '{}', {}", name,
+                  device_runtime ? "which simtlm's device runtime lacks" : "which is not defined"));
 }
 
 }  // namespace
@@ -112,6 +112,7 @@ void translate_call(Translator& t) {
     // It reads device memory directly.
     emit_fence(t, isa::effect::kRelease);
     t.emit(Builder::perform(isa::system_call, Unit::branch, order::kFence)).op.mode = *system;
+    if (isa::system_calls()[*system].writes_memory) emit_fence(t, isa::effect::kAcquire);
   } else {
     t.emit(Builder::perform(isa::call, Unit::branch, order::kFence, {},
                             {t.source(*site->callee, Type::u64)}))

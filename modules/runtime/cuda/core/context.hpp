@@ -127,5 +127,6 @@ int device_attribute(const gpu::Limits& limits, int attribute, int device);
 cudaDeviceProp device_properties(const gpu::Limits& limits, int device);
 std::size_t get_limit(Context& context, int limit);
 void set_limit(Context& context, int limit, std::size_t value);
+device::RuntimeFacts runtime_facts(Context& context);
 
 }  // namespace simtlm::cuda

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/exit.hpp"
+#include "core/program_clock.hpp"
 #include "core/reporter.hpp"
 #include "core/simulation_thread.hpp"
 
@@ -88,7 +89,9 @@ class Process {
     const std::lock_guard lock(mutex_);
     idle_seconds_ = 0;
     inside = true;
+    align_clocks();
     const cudaError_t status = attempt(body);
+    align_clocks();
     inside = false;
     return status;
   }
@@ -108,7 +111,10 @@ class Process {
   Context& context(int ordinal) {
     check_ordinal(ordinal);
     Gpu& gpu = gpus_[ordinal];
-    if (!gpu.context) gpu.context = std::make_unique<Context>(*gpu.device, code_, objects_);
+    if (!gpu.context) {
+      gpu.context = std::make_unique<Context>(*gpu.device, code_, objects_);
+      gpu.device->set_runtime_facts(runtime_facts(*gpu.context));
+    }
     return *gpu.context;
   }
 
@@ -143,17 +149,23 @@ class Process {
     } catch (const InputError& error) {
       give_up(error);
     }
-    const device::Device& first = *gpus_.front().device;
+    device::Device& first = *gpus_.front().device;
+    first.run_callbacks_with([&first](const auto& action) { call_as_program(first, action); });
     while (gpus_.size() < first.limits().gpus) {
       gpus_.push_back({std::make_unique<device::Device>(first, gpus_.size()), nullptr});
     }
     thread_ = std::make_unique<SimulationThread>([this] { on_idle_second(); });
+    align_clocks();
     pthread_atfork(nullptr, nullptr, [] { instance().forked_ = true; });
     run_at_exit([](void*) {
       instance().enter([](Process& process) {
         for (const Gpu& gpu : process.gpus_) gpu.device->synchronize();
       });
     });
+  }
+
+  void align_clocks() {
+    if (!gpus_.empty()) cuda::align_clocks(*gpus_.front().device);
   }
 
   void simulate(const std::function<void()>& job) {
@@ -200,6 +212,7 @@ class Process {
     for (const Gpu& gpu : gpus_) {
       const auto& failure = gpu.device->failure();
       if (!failure) continue;
+      if (failure->reason == gpu::Machine::Stop::Reason::instruction_limit) end_program(0);
       if (failure->reason != gpu::Machine::Stop::Reason::fault) end_program(kStoppedStatus);
       sticky_[gpu.device->gpu()] = status_of(failure->fault);
     }

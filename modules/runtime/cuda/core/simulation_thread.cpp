@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "core/program_clock.hpp"
 #include "simtlm/engine/host.hpp"
 
 // libsystemc refers to this for its own main(), which a CUDA program never reaches.
@@ -26,6 +27,7 @@ void SimulationThread::run(const std::function<void()>& job) {
 
 void SimulationThread::serve() {
   engine::become_simulator_thread();
+  use_real_clock(true);
   for (;;) {
     std::unique_lock lock(mutex_);
     const bool has_job =

@@ -17,6 +17,7 @@
 #include "simtlm/device/error.hpp"
 #include "simtlm/device/memory.hpp"
 #include "simtlm/device/module.hpp"
+#include "simtlm/device/runtime_facts.hpp"
 #include "simtlm/device/stream.hpp"
 #include "simtlm/device/work.hpp"
 #include "simtlm/gpu/hardware.hpp"
@@ -74,7 +75,12 @@ class Device {
   bool poll(const Ticket& ticket);
   bool idle() const;
 
-  // A fault, a deadlock or the cycle limit, of which the observer has been told. All its unfinished
+  // These three are common to the siblings.
+  void run_callbacks_with(Executor runner);
+  Time host_time() const;
+  void pass_host_time_to(Time time);  // unless that is past
+
+  // A fault, a deadlock or a limit, of which the observer has been told. All its unfinished
   // work was dropped, and so is whatever is submitted until `reset`.
   const std::optional<gpu::Machine::Stop>& failure() const;
   // Waits, then forgets any failure and frees the program's memory and the heap. Modules stay.
@@ -83,7 +89,8 @@ class Device {
   std::uint32_t stack_bytes() const;
   void set_stack_bytes(std::uint32_t bytes);  // for later calls of Module::kernel
   std::uint64_t heap_bytes() const;
-  void set_heap_bytes(std::uint64_t bytes);  // throws Refusal once a kernel has needed the heap
+  void set_heap_bytes(std::uint64_t bytes);    // throws Refusal once a kernel has needed the heap
+  void set_runtime_facts(RuntimeFacts facts);  // until `reset`
 
  private:
   struct Parts;

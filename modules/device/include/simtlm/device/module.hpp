@@ -18,6 +18,8 @@ namespace simtlm::device {
 // What lowering needs to know of a platform.
 lower::Options lowering_options(const gpu::Limits& limits);
 
+class Module;
+
 struct Kernel {
   std::string name;  // demangled
   std::shared_ptr<const isa::Program> program;
@@ -27,6 +29,8 @@ struct Kernel {
   bool registers_estimated = false;
   std::optional<isa::Dim3> required_block;  // .reqntid
   bool uses_heap = false;
+  bool uses_device_runtime = false;
+  Module* module = nullptr;                    // whose kernels it can launch
   std::uint64_t max_dynamic_shared_bytes = 0;  // a program may raise it: see allow_dynamic_shared
 };
 

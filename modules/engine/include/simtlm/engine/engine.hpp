@@ -74,6 +74,7 @@ class Engine : public sc_core::sc_module {
   void reset(unsigned domain = 0);
   void clear_counts(LaunchSlot launch, unsigned domain = 0);
   Counts take_counts(LaunchSlot launch, unsigned domain = 0);
+  std::uint64_t peek_count(const char* name, LaunchSlot launch, unsigned domain = 0) const;
   std::vector<std::string> describe_waits(unsigned domain = 0) const;
 
  private:

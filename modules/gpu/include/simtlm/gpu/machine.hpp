@@ -26,6 +26,7 @@ class Machine {
     Cycle cycles = 0;
     Time duration = 0;
     std::map<std::string, std::uint64_t> counters;
+    bool unfinished = false;  // the machine is about to stop at its instruction limit
   };
 
   struct Kernel {
@@ -35,6 +36,7 @@ class Machine {
     int priority = 0;   // the lowest number's blocks are dispatched first
     std::function<void(KernelOutcome)> done;
     unsigned gpu = 0;
+    bool timed = true;  // false: even a timed machine runs it functionally
   };
 
   // Only its timing, and what it leaves in L2. The caller moves the bytes, in `done`.
@@ -50,9 +52,10 @@ class Machine {
   };
 
   // After anything but `paused`, all unfinished work of `gpu` is dropped, with its actions, and it
-  // is idle and usable. The other GPUs go on at the next run.
+  // is idle and usable. The other GPUs go on at the next run. The instruction limit stops each in
+  // turn.
   struct Stop {
-    enum class Reason : std::uint8_t { paused, fault, deadlock, cycle_limit };
+    enum class Reason : std::uint8_t { paused, fault, deadlock, cycle_limit, instruction_limit };
     Reason reason = Reason::paused;
     isa::Fault::Kind fault = isa::Fault::Kind::trap;
     std::string message;

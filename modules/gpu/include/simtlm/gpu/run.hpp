@@ -16,12 +16,16 @@ struct RunOptions {
   std::vector<std::string> overrides;  // PATH=VALUE
   bool timed = true;
   unsigned threads = 1;
-  Cycle window = 0;      // in core cycles; 0 for the lookahead
-  Cycle max_cycles = 0;  // over all kernels; 0 for no limit
+  Cycle window = 0;                    // in core cycles; 0 for the lookahead
+  Cycle max_cycles = 0;                // over all kernels; 0 for no limit
+  std::uint64_t max_instructions = 0;  // PTX warp instructions, likewise
+  std::string timed_kernels;           // see parse_kernel_choice; empty for all
+  bool simulated_host_clock = false;   // for a program
 };
 
 struct KernelResult {
-  std::uint64_t number = 0;  // in launch order, from 0
+  std::uint64_t number = 0;       // in launch order, from 0
+  std::uint64_t parent = kNever;  // the number of the kernel that launched it, if one did
   unsigned gpu = 0;
   std::string name;  // demangled
   isa::Dim3 grid;
@@ -29,6 +33,7 @@ struct KernelResult {
   unsigned registers = 0;          // per thread
   std::uint64_t shared_bytes = 0;  // per block
   bool timed = false;
+  bool unfinished = false;  // the instruction limit cut it short
   Cycle cycles = 0;
   Time duration = 0;  // with the launch overhead
   // By their paths in the results, such as "l1.read_sectors" and "stalls.barrier". Also:
@@ -43,9 +48,10 @@ class Observer {
  public:
   enum class Problem : std::uint8_t {
     warning,
-    fault,        // returned to the program, as CUDA would
-    unsupported,  // also bad PTX; the run's status is 2 unless the program itself fails
-    stopped,      // a deadlock or the cycle limit; the run ends with status 3
+    fault,          // returned to the program, as CUDA would
+    unsupported,    // also bad PTX; the run's status is 2 unless the program itself fails
+    stopped,        // a deadlock or the cycle limit; the run ends with status 3
+    limit_reached,  // the instruction limit; the run ends with status 0
   };
 
   virtual ~Observer() = default;

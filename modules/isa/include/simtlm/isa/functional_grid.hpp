@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -18,18 +19,22 @@ class FunctionalGrid {
   // Up to `resident_blocks` make progress together, as they would on the platform.
   FunctionalGrid(const Launch& launch, std::uint64_t resident_blocks, Services& services);
 
-  // Runs about `micro_ops` more.
-  State run(std::uint64_t micro_ops);
+  // Runs about `micro_ops` more, but stops as soon as `ptx_instructions` more have run.
+  State run(std::uint64_t micro_ops, std::uint64_t ptx_instructions = kNever);
 
   Fault fault() const;
   std::string describe() const;  // where the unfinished warps are, and what they wait for
   std::uint64_t finished_blocks() const;
+  std::uint64_t ptx_warp_instructions() const { return ptx_warp_instructions_; }
 
   // ptx_warp_instructions, ptx_thread_instructions, warp_instructions, thread_instructions,
   // shared.requests: the counters of a timed run that need no timing.
   std::map<std::string, std::uint64_t> counters() const;
 
  private:
+  std::uint64_t ptx_left() const {
+    return ptx_limit_ - std::min(ptx_limit_, ptx_warp_instructions_);
+  }
   void take_turn(std::size_t slot);
   void run_block(ThreadBlock& block);
   std::int64_t run_warp(Warp& warp);  // returns what it spent of the block's turn
@@ -42,6 +47,7 @@ class FunctionalGrid {
   std::uint64_t started_ = 0;
   std::uint64_t finished_ = 0;
   State state_ = State::running;
+  std::uint64_t ptx_limit_ = kNever;
   Fault fault_;
   Step step_;
   GlobalAccess access_;

@@ -111,6 +111,7 @@ struct SystemCall {
   unsigned results;
   unsigned arguments;
   void (*serve)(Warp& warp, unsigned lane, Services& services);
+  bool writes_memory = false;  // directly, so the caller's L1 may be stale afterwards
 };
 const std::vector<SystemCall>& system_calls();
 // The mode is an index into system_calls().

@@ -45,6 +45,7 @@ class Module {
   const ptx::Module& syntax() const;
   const std::vector<DeviceVariable>& variables() const;
   std::vector<std::string> kernels() const;
+  const ptx::Function* kernel_at(std::uint64_t address) const;  // that device code holds; or null
 
   // Throws InputError or Unsupported for the first instruction that cannot run.
   std::shared_ptr<const isa::Program> lower(const std::string& kernel,
