@@ -26,8 +26,9 @@ class LongRunTest(CommandTest):
                              ptx=PTX, more="expect: {x: {constant: 320}}\n")
 
     def test_only_the_chosen_launches_are_timed(self) -> None:
-        for choice, launches in {"3": [3], "0,2-3": [0, 2, 3], "4-": [4, 5], "^qu.ck": [3],
-                                 "add|other": [0, 1, 2, 4, 5], "9": []}.items():
+        cases: dict[str, list[int]] = {"3": [3], "0,2-3": [0, 2, 3], "4-": [4, 5], "^qu.ck": [3],
+                                       "add|other": [0, 1, 2, 4, 5], "9": []}
+        for choice, launches in cases.items():
             with self.subTest(choice=choice):
                 results = self.results("--time-kernels", choice, self.mixed())
                 self.assertEqual(timed_launches(results), launches)
@@ -80,7 +81,8 @@ class LongRunTest(CommandTest):
     def test_the_instruction_limit_hides_no_failure(self) -> None:
         for mode in MODES:
             limited = ("run", "--mode", mode, "--max-instructions", "1000000")
-            self.assertIn("deadlock", self.simtlm(*limited, self.workload("stuck"), status=3).stderr)
+            done = self.simtlm(*limited, self.workload("stuck"), status=3)
+            self.assertIn("deadlock", done.stderr)
             self.simtlm(*limited, "--max-cycles", "1000", self.workload("spin"), status=3)
 
     def test_bad_values_are_refused(self) -> None:

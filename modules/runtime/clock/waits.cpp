@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdarg>
+#include <type_traits>
 
 #include "clock.hpp"
 
@@ -114,12 +115,13 @@ SIMTLM_REPLACES int sem_timedwait(sem_t* semaphore, const timespec* deadline) {
   return sem_clockwait(semaphore, CLOCK_REALTIME, deadline);
 }
 
-#define SIMTLM_TIMED_LOCK(Lock, with_clock, without)                                       \
-  SIMTLM_REPLACES int with_clock(Lock* lock, clockid_t id, const timespec* end) noexcept { \
-    return wait_on(SIMTLM_REAL(with_clock), lock, id, end);                                \
-  }                                                                                        \
-  SIMTLM_REPLACES int without(Lock* lock, const timespec* end) noexcept {                  \
-    return with_clock(lock, CLOCK_REALTIME, end);                                          \
+#define SIMTLM_TIMED_LOCK(Lock, with_clock, without)                                         \
+  SIMTLM_REPLACES int with_clock(std::add_pointer_t<Lock> lock, clockid_t id,                \
+                                 const timespec* end) noexcept {                             \
+    return wait_on(SIMTLM_REAL(with_clock), lock, id, end);                                  \
+  }                                                                                          \
+  SIMTLM_REPLACES int without(std::add_pointer_t<Lock> lock, const timespec* end) noexcept { \
+    return with_clock(lock, CLOCK_REALTIME, end);                                            \
   }
 SIMTLM_TIMED_LOCK(pthread_mutex_t, pthread_mutex_clocklock, pthread_mutex_timedlock)
 SIMTLM_TIMED_LOCK(pthread_rwlock_t, pthread_rwlock_clockrdlock, pthread_rwlock_timedrdlock)
