@@ -27,6 +27,12 @@ void* find_function(const std::string& name, bool per_thread) {
   return nullptr;
 }
 
+// NVRTC looks for the driver's private interfaces too, but works without them.
+bool is_in_nvrtc(const void* code) {
+  Dl_info library{};
+  return dladdr(code, &library) != 0 && std::strstr(library.dli_fname, "libnvrtc") != nullptr;
+}
+
 }  // namespace
 
 CUresult cuInit(unsigned flags) {
@@ -59,6 +65,7 @@ CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint
 
 // NVIDIA's own libraries start with this call, for interfaces that are not documented.
 CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*id*/) {
+  if (is_in_nvrtc(__builtin_return_address(0))) return CUDA_ERROR_NOT_SUPPORTED;
   report(gpu::Observer::Problem::unsupported,
          "the program uses NVIDIA's own CUDA runtime, or a library such as cuBLAS or cuDNN that "
          "contains it; simtlm runs only kernels with PTX that are linked with `-cudart shared`");
