@@ -19,7 +19,7 @@ struct RunOptions {
   Cycle window = 0;                    // in core cycles; 0 for the lookahead
   Cycle max_cycles = 0;                // over all kernels; 0 for no limit
   std::uint64_t max_instructions = 0;  // PTX warp instructions, likewise
-  std::string timed_kernels;           // see parse_kernel_choice; empty for all
+  std::string timed_kernels = {};      // see parse_kernel_choice; empty for all
   bool simulated_host_clock = false;   // for a program
 };
 
