@@ -1,6 +1,7 @@
 #include "simtlm/isa/atomics.hpp"
 
 #include "arithmetic/halves.hpp"
+#include "unaligned.hpp"
 
 namespace simtlm::isa {
 namespace arithmetic {
@@ -9,28 +10,21 @@ namespace {
 using ptx::Type;
 
 template <typename T>
-T load(const std::byte* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
-
-template <typename T>
 void replace(std::byte* target, std::byte* value, T old, T updated) {
-  std::memcpy(target, &updated, sizeof updated);
-  std::memcpy(value, &old, sizeof old);
+  write_as(target, updated);
+  write_as(value, old);
 }
 
 template <typename T, T (*Update)(T old, T operand)>
 void modify(std::byte* target, std::byte* value) {
-  const T old = load<T>(target);
-  replace(target, value, old, Update(old, load<T>(value)));
+  const T old = read_as<T>(target);
+  replace(target, value, old, Update(old, read_as<T>(value)));
 }
 
 template <typename T>
 void compare_and_swap(std::byte* target, std::byte* value) {
-  const T old = load<T>(target);
-  replace(target, value, old, old == load<T>(value) ? load<T>(value + sizeof(T)) : old);
+  const T old = read_as<T>(target);
+  replace(target, value, old, old == read_as<T>(value) ? read_as<T>(value + sizeof(T)) : old);
 }
 
 template <typename T>
