@@ -28,15 +28,37 @@ std::vector<std::string> Parameters::words_of(const ParameterSpec& spec) const {
   return words;
 }
 
+const ParameterSpec& Parameters::spec_of(const std::string& name, const Place& place) const {
+  std::vector<std::string> names;
+  for (const ParameterSpec& spec : *specs_) {
+    if (spec.name == name) return spec;
+    names.push_back(spec.name);
+  }
+  throw InputError(place, fmt::format("unknown key '{}.{}'{}", path_, name, suggest(name, names)));
+}
+
+void Parameters::set_list(const std::string& name, const std::vector<Item>& items,
+                          const Place& place) {
+  if (spec_of(name, place).quantity != Quantity::list) {
+    throw InputError(place, fmt::format("'{}' has a list where it needs a single value", name));
+  }
+  Value value{0, "", place};
+  for (const Item& item : items) {
+    std::istringstream parts(item.text);
+    for (std::string part; std::getline(parts >> std::ws, part, ',');) {
+      part.erase(part.find_last_not_of(" \t\n") + 1);
+      value.text += (value.items.empty() ? "" : ", ") + part;
+      value.items.push_back({std::move(part), item.place});
+    }
+  }
+  if (value.items.empty()) throw InputError(place, fmt::format("{}.{} is empty", path_, name));
+  values_[name] = std::move(value);
+}
+
 void Parameters::set(const std::string& name, std::string_view text, const Place& place) {
   const std::string path = path_ + '.' + name;
-  const auto spec = std::find_if(specs_->begin(), specs_->end(),
-                                 [&](const ParameterSpec& known) { return known.name == name; });
-  if (spec == specs_->end()) {
-    std::vector<std::string> names;
-    for (const ParameterSpec& known : *specs_) names.push_back(known.name);
-    throw InputError(place, fmt::format("unknown key '{}'{}", path, suggest(name, names)));
-  }
+  const ParameterSpec* spec = &spec_of(name, place);
+  if (spec->quantity == Quantity::list) return set_list(name, {{std::string(text), place}}, place);
   Value value{0, std::string(text), place};
   if (const std::vector<std::string> words = words_of(*spec); !words.empty()) {
     value.number = std::find(words.begin(), words.end(), lowercase(text)) - words.begin();

@@ -46,6 +46,7 @@ void Netlist::build(unsigned number, const std::vector<std::vector<unsigned>>& c
   engine::BlockContext context{engine_,         hardware_.registry,      *spec.type,
                                spec.parameters, *clocks_.at(spec.clock), spec.name,
                                instance.index,  spec.instances,          instance.widths};
+  context.origins = platform::origins_of(hardware_.platform, number);
   if (!is_host(spec)) {
     blocks_[number] = spec.type->make(name, context);
   } else if (host_ == nullptr) {

@@ -61,6 +61,11 @@ void set_parameter(BlockSpec& spec, const Node& entry, const std::string& prefix
     entry.refuse(fmt::format("unknown key '{}.{}'{}", spec.path, name, suggest(entry.key, known)));
   }
   const std::vector<std::string> members = words_after(name + '.', *spec.type);
+  if (members.empty() && entry.kind == Node::Kind::list) {
+    std::vector<engine::Parameters::Item> items;
+    for (const Node& item : entry.items()) items.push_back({item.text(), item.place});
+    return spec.parameters.set_list(name, items, entry.place);
+  }
   if (members.empty()) return spec.parameters.set(name, entry.text(), entry.place);
   for (const Node& member : entry.entries()) set_parameter(spec, member, name + '.', members);
 }

@@ -109,8 +109,9 @@ Node parse_override(const std::string& text) {
   if (equals == std::string::npos || equals + 1 == text.size()) {
     throw InputError(place, "expected PATH=VALUE, such as l2.size=4MiB");
   }
-  Node entry =
-      nest({Node::Kind::scalar, text.substr(0, equals), place, text.substr(equals + 1), {}});
+  const std::string value = text.substr(equals + 1);
+  const Node::Kind kind = value == "null" ? Node::Kind::null : Node::Kind::scalar;
+  Node entry = nest({kind, text.substr(0, equals), place, value, {}});
   if (entry.key == "extends" || entry.key == "format") {
     entry.refuse(fmt::format("only a file can give '{}'", entry.key));
   }

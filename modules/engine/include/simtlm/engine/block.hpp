@@ -23,6 +23,9 @@ struct BlockContext {
   unsigned index = 0;
   unsigned instances = 1;                       // across the platform
   std::map<std::string, unsigned> widths = {};  // the sockets of each port that has many
+  // For each socket of the port `in`: the outermost block that holds its requester, such as a GPC,
+  // numbered from 0 in order of appearance.
+  std::vector<unsigned> origins = {};
 };
 
 // A module of the GPU. It runs on worker threads, so once built it touches nothing of the SystemC

@@ -22,6 +22,7 @@ enum class Quantity : std::uint8_t {
   choice,  // one of the words in `among`, which '|' separates
   policy,  // one of the registry's policies of the kind in `among`
   text,
+  list,  // of texts: a YAML list, or one text with commas
 };
 
 struct ParameterSpec {
@@ -45,10 +46,15 @@ class Registry;
 // The checked values of one block's parameters.
 class Parameters {
  public:
+  struct Item {
+    std::string text;
+    Place place;
+  };
   struct Value {
     std::uint64_t number = 0;  // for a flag, 0 or 1; for a choice, its index
     std::string text;          // in its normal spelling
     Place place;
+    std::vector<Item> items = {};  // of a list
   };
 
   Parameters() = default;
@@ -58,17 +64,20 @@ class Parameters {
 
   // Throws InputError for an unknown name, with the nearest match, or for a bad value.
   void set(const std::string& name, std::string_view text, const Place& place);
+  void set_list(const std::string& name, const std::vector<Item>& items, const Place& place);
   // Throws InputError if a parameter with no default was never set.
   void require_complete() const;
 
   std::uint64_t number(const std::string& name) const { return values_.at(name).number; }
   const std::string& text(const std::string& name) const { return values_.at(name).text; }
+  const std::vector<Item>& items(const std::string& name) const { return values_.at(name).items; }
   const std::map<std::string, Value>& values() const { return values_; }
 
   // Throws InputError at the place that gave the parameter its value: "PATH is VALUE, but WHY".
   [[noreturn]] void refuse(const std::string& name, const std::string& why) const;
 
  private:
+  const ParameterSpec& spec_of(const std::string& name, const Place& place) const;
   std::vector<std::string> words_of(const ParameterSpec& spec) const;
 
   const std::vector<ParameterSpec>* specs_ = nullptr;

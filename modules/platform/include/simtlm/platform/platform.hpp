@@ -56,6 +56,9 @@ struct Platform {
 Platform load(const std::string& source, const std::vector<std::string>& overrides,
               const engine::Registry& registry);
 
+// What BlockContext::origins holds for this instance. Empty unless its port `in` has many sockets.
+std::vector<unsigned> origins_of(const Platform& platform, unsigned instance);
+
 // The names of the shipped platforms, sorted.
 std::vector<std::string> shipped_names();
 
