@@ -35,6 +35,7 @@ unsigned register_budget(const ptx::Function& function, const isa::Program& prog
 
 lower::Options lowering_options(const gpu::Limits& limits) {
   lower::Options options;
+  options.architecture = limits.compute_capability;
   options.divergence = limits.divergence;
   for (unsigned unit = 0; unit < limits.unit_lanes.size(); ++unit) {
     if (limits.unit_lanes[unit] == 0) options.missing_units.push_back(static_cast<isa::Unit>(unit));

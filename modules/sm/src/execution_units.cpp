@@ -25,6 +25,7 @@ constexpr std::array<UnitSpec, isa::kUnits> kUnitSpecs = {{
     {"16", "18", false},
     {"16", "14", false},
     {"64", "16", true},
+    {"0", "4", true},
     {"64", "8", false},
     {"32", nullptr, false},
 }};

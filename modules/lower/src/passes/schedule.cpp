@@ -14,7 +14,7 @@ constexpr std::uint32_t kMostWordsAhead = 24;
 
 std::uint32_t latency_of(const Instruction& instruction) {
   // By Unit.
-  constexpr std::array<std::uint32_t, isa::kUnits> kLatencies = {4, 4, 8, 6, 18, 14, 24, 1, 24};
+  constexpr std::array<std::uint32_t, isa::kUnits> kLatencies = {4, 4, 8, 6, 18, 14, 24, 4, 1, 24};
   constexpr std::uint32_t kOffChip = 300;
   if (instruction.shape == Shape::texel_fetch) return kOffChip;
   const bool off_chip = instruction.shape == Shape::access && instruction.op.unit == Unit::memory &&

@@ -10,10 +10,15 @@
 namespace simtlm::isa {
 
 // Where an operation executes. `convert` also does bit counts and scans, as NVIDIA's XU does.
-enum class Unit : std::uint8_t { integer, fp32, fp64, half, sfu, convert, tensor, branch, memory };
-constexpr unsigned kUnits = 9;
+// `uniform` does integer work that is the same for a whole warp, from Turing on.
+// clang-format off
+enum class Unit : std::uint8_t {
+  integer, fp32, fp64, half, sfu, convert, tensor, uniform, branch, memory,
+};
+// clang-format on
+constexpr unsigned kUnits = 10;
 constexpr std::array<const char*, kUnits> kUnitNames = {
-    "int", "fp32", "fp64", "half", "sfu", "convert", "tensor", "branch", "load_store"};
+    "int", "fp32", "fp64", "half", "sfu", "convert", "tensor", "uniform", "branch", "load_store"};
 
 // A register or a constant, resolved to its place in the host's memory. Values of up to 32 bits
 // are Lanes<uint32_t> (the bits above a narrower type are undefined), those of 64 bits are

@@ -15,6 +15,7 @@
 namespace simtlm::lower {
 
 struct Options {
+  unsigned architecture = 70;  // whose machine code to resemble: 70 for sm_70
   isa::Divergence divergence = isa::Divergence::independent;
   std::vector<isa::Unit> missing_units;  // the platform lacks these
   std::uint32_t stack_bytes = 1024;      // per thread, for kernels that may recurse
