@@ -1,0 +1,1 @@
+simtlm_test(networks_bench SYSTEMC simtlm::noc)
