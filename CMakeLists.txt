@@ -25,7 +25,8 @@ include(Targets)
 include(Cuda)
 
 # In dependency order: a module may use only those before it.
-foreach(module base yaml ptx binary isa lower engine sm memory noc platform gpu device runtime workload)
+foreach(module base yaml ptx binary isa lower engine protocols sm memory noc platform power
+               gpu device runtime workload)
   add_subdirectory(modules/${module})
 endforeach()
 add_subdirectory(tools/simtlm)

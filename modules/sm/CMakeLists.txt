@@ -1,1 +1,1 @@
-simtlm_module(sm PUBLIC simtlm::engine simtlm::isa)
+simtlm_module(sm PUBLIC simtlm::protocols)

@@ -12,14 +12,16 @@ void add_block(const platform::Platform& platform, const platform::Instance& fir
   const platform::BlockSpec* parent =
       first.parent ? &platform.specs[platform.instances[*first.parent].spec] : nullptr;
   add("type", spec.type->name, spec.type->help);
-  if (parent != nullptr && spec.path != spec.name) {
+  if (spec.type->monitor) {
+    // Its links decide how many there are, and it has no clock.
+  } else if (parent != nullptr && spec.path != spec.name) {
     add("count", std::to_string(spec.instances / parent->instances),
         "instances in each " + parent->name);
   } else {
     add("count", std::to_string(spec.instances), "instances in all");
     if (parent != nullptr) add("in", parent->path, "the block over which they are spread");
   }
-  add("clock", spec.clock, "the clock whose cycles it counts");
+  if (!spec.type->monitor) add("clock", spec.clock, "the clock whose cycles it counts");
   for (const engine::ParameterSpec& parameter : spec.type->parameters) {
     add(parameter.name, spec.parameters.text(parameter.name), parameter.help);
     settings.back().spec = &parameter;

@@ -54,6 +54,14 @@ constexpr Unit kUnits[] = {
     {Quantity::bandwidth, "GB/s", kGiga},
     {Quantity::bandwidth, "GiB/s", kGi, false},
     {Quantity::bandwidth, "TB/s", kKilo* kGiga},
+    {Quantity::energy, "fJ", 1},
+    {Quantity::energy, "pJ", kKilo},
+    {Quantity::energy, "nJ", kMega},
+    {Quantity::power, "uW", 1},
+    {Quantity::power, "mW", kKilo},
+    {Quantity::power, "W", kMega},
+    {Quantity::voltage, "mV", 1},
+    {Quantity::voltage, "V", kKilo},
 };
 
 std::string expectation(Quantity quantity) {

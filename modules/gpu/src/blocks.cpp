@@ -5,6 +5,7 @@
 #include "simtlm/gpu/hardware.hpp"
 #include "simtlm/memory/blocks.hpp"
 #include "simtlm/noc/blocks.hpp"
+#include "simtlm/power/blocks.hpp"
 #include "simtlm/sm/blocks.hpp"
 
 namespace simtlm::gpu {
@@ -41,6 +42,7 @@ void register_blocks(engine::Registry& registry) {
   sm::register_blocks(registry);
   memory::register_blocks(registry);
   noc::register_blocks(registry);
+  power::register_blocks(registry);
   registry.add(device_type());
   registry.add(
       {"group", "Holds other blocks, as a GPC or a TPC does", engine::make_block<engine::Block>});

@@ -29,7 +29,12 @@ Netlist::Netlist(const sc_core::sc_module_name& name, const Hardware& hardware,
     return host_->port(end.port, gpu * each + end.socket);
   };
   for (const platform::Link& link : platform.links) {
-    port_at(link.initiator).bind(port_at(link.target));
+    engine::Port* initiator = &port_at(link.initiator);
+    for (const unsigned monitor : link.monitors) {
+      initiator->bind(blocks_[monitor]->port("in"));
+      initiator = &blocks_[monitor]->port("out");
+    }
+    initiator->bind(port_at(link.target));
   }
 }
 

@@ -127,6 +127,7 @@ void Cache::on_response(MemoryPayload& response) {
       response.sectors = deposit.sectors;
     }
     response.time += latency_;
+    response.served = MemoryPayload::Served::from_below;
   }
   make_progress();
 }
@@ -202,6 +203,7 @@ void Cache::end_fill(const MemoryPayload& response, unsigned fill) {
     request->awaited &= ~sectors;
     if (request->awaited != 0) continue;
     request->time += latency_;
+    request->served = MemoryPayload::Served::from_below;
     responses_.push(request);
   }
   misses_.close(fill);

@@ -76,6 +76,7 @@ class Cache : public engine::Block {
   }
   Outcome finish(MemoryPayload& request) const {
     request.time += latency_;
+    request.served = MemoryPayload::Served::hit;
     return Outcome::done;
   }
   // Passes a request on, and its response back.

@@ -126,6 +126,8 @@ class Dram final : public engine::Block {
     stage().count(request.write ? kWriteBytes : kReadBytes, request.launch,
                   request.bursts * burst_bytes_);
     stage().count(plan.activation == kNever ? kRowHits : kActivations, request.launch);
+    request.payload->served =
+        plan.activation == kNever ? MemoryPayload::Served::hit : MemoryPayload::Served::opened_row;
     stage().count(kBusCycles, request.launch, request.bus_cycles);
     if (request.write) {
       if (batch_left_ != 0 && --batch_left_ == 0) {

@@ -82,6 +82,13 @@ void set_parameters(BlockSpec& spec, const Node& block) {
   if (spec.type->check != nullptr) spec.type->check(spec.parameters, spec.instances);
 }
 
+void check_monitor_keys(const Node& monitor) {
+  for (const Node& entry : monitor.entries()) {
+    if (entry.key == "type" || !(is_block(entry) || contains(block_keys(), entry.key))) continue;
+    entry.refuse(fmt::format("a monitor follows its link, so it cannot have '{}'", entry.key));
+  }
+}
+
 class Builder {
  public:
   Builder(const Node& root, const engine::Registry& registry, Platform& platform)
@@ -113,6 +120,7 @@ class Builder {
             fmt::format("unknown block '{}'{}", in->text(), suggest(in->text(), blocks_in(root_))));
       }
       parent = add_top_level(root_.at(in->text()));
+      if (platform_.specs[*parent].type->monitor) in->refuse("a monitor holds no blocks");
       waiting_.pop_back();
     }
     return add(block, parent, false);
@@ -125,8 +133,11 @@ class Builder {
     if (const Node* in = block.find("in"); in != nullptr && nested) {
       in->refuse("only a top-level block can have 'in'");
     }
+    const bool monitor = type_of(block).monitor;
+    if (monitor) check_monitor_keys(block);
     const Node* count = block.find("count");
-    const unsigned each = count != nullptr ? count->integer(1, kMaxInstances) : 1;
+    // A monitor gets its instances from its links.
+    const unsigned each = count != nullptr ? count->integer(1, kMaxInstances) : monitor ? 0 : 1;
     const std::uint64_t total =
         std::uint64_t{each} * (nested ? platform_.specs[*parent].instances : 1);
     if (platform_.instances.size() + total > kMaxInstances) {

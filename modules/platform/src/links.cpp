@@ -101,6 +101,9 @@ class Linker {
     const std::string_view block(path.data(), dot);
     for (unsigned spec = 0; spec < platform_.specs.size(); ++spec) {
       if (platform_.specs[spec].path != block) continue;
+      if (platform_.specs[spec].type->monitor) {
+        link.refuse(fmt::format("{} is a monitor, which its own 'link' places", block));
+      }
       const std::string name = path.substr(dot + 1);
       std::vector<std::string> names;
       for (const PortSpec& port : platform_.specs[spec].type->ports) {

@@ -8,6 +8,7 @@
 #include "blocks.hpp"
 #include "document.hpp"
 #include "links.hpp"
+#include "monitors.hpp"
 #include "simtlm/base/text.hpp"
 
 namespace simtlm::platform {
@@ -60,6 +61,7 @@ Platform load(const std::string& source, const std::vector<std::string>& overrid
   for (const Node& clock : clocks.entries()) platform.clocks[clock.key] = read_hertz(clock);
 
   add_links(root, add_blocks(root, registry, platform), platform);
+  place_monitors(platform);
   refuse_stray_clocks(document, platform);
   return platform;
 }

@@ -7,7 +7,7 @@
 #include "access_log.hpp"
 #include "request_queue.hpp"
 #include "simtlm/sm/coalescer.hpp"
-#include "simtlm/sm/shared_payload.hpp"
+#include "simtlm/sm/protocols.hpp"
 #include "warp_context.hpp"
 
 namespace simtlm::sm {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "simtlm/sm/issue_payload.hpp"
+#include "simtlm/sm/protocols.hpp"
 
 namespace simtlm::sm {
 

@@ -2,7 +2,7 @@
 
 #include "block_types.hpp"
 #include "simtlm/sm/banks.hpp"
-#include "simtlm/sm/shared_payload.hpp"
+#include "simtlm/sm/protocols.hpp"
 
 namespace simtlm::sm {
 namespace {

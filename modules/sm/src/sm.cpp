@@ -68,6 +68,8 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
   const bool jumped = op.unit == isa::Unit::branch && warp.warp->pc() != pc + 1;
   warp.earliest = jumped ? Wait(booking.result, Stall::branch) : Wait(cycle + 1, Stall::dependency);
   payload.launch = warp.launch;
+  payload.op = &op;
+  payload.lanes = lanes;
   payload.units = booking.units;
   payload.units_free = booking.free;
   if (effects != 0) apply(warp, op, effects);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "simtlm/sm/issue_payload.hpp"
+#include "simtlm/sm/protocols.hpp"
 #include "timing_wheel.hpp"
 
 namespace simtlm::sm {

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "simtlm/sm/blocks.hpp"
-#include "simtlm/sm/issue_payload.hpp"
+#include "simtlm/sm/protocols.hpp"
 #include "support/bench.hpp"
 
 namespace simtlm::sm {

@@ -43,6 +43,8 @@ struct alignas(64) MemoryPayload : tlm::tlm_generic_payload {
     home_only,   // an L1 neither serves nor keeps it
     write_back,  // local memory: an L1 keeps what is written until it evicts it
   };
+  // How the block that a response has just left served it.
+  enum class Served : std::uint8_t { from_below, hit, opened_row };
 
   Time time = 0;
   // Where the line's bytes live. Only their home touches them. Null for traffic that is timed but
@@ -58,6 +60,7 @@ struct alignas(64) MemoryPayload : tlm::tlm_generic_payload {
   std::uint64_t route = 0;
   std::uint64_t physical = 0;  // where a network keeps the address that it restores in the response
   std::uint8_t awaited = 0;    // the sectors for which a cache is holding it
+  Served served = Served::from_below;
 
   // A write's bytes, or a read's whole sectors.
   alignas(64) std::array<std::byte, kLineBytes> data;

@@ -18,6 +18,9 @@ enum class Quantity : std::uint8_t {
   frequency,  // kept in hertz
   duration,   // kept in picoseconds
   bandwidth,  // kept in bytes per second; GB/s is decimal
+  energy,     // kept in femtojoules
+  power,      // kept in microwatts
+  voltage,    // kept in millivolts
   flag,
   choice,  // one of the words in `among`, which '|' separates
   policy,  // one of the registry's policies of the kind in `among`

@@ -52,20 +52,32 @@ struct Protocol {
   using tlm_phase_type = tlm::tlm_phase;
 };
 
+// What an initiator can be bound to.
+template <typename Payload>
+class TargetPort : public Port {
+ public:
+  using Socket = tlm::tlm_target_socket<32, Protocol<Payload>>;
+
+  virtual Socket& socket() = 0;
+
+ protected:
+  using Port::Port;
+};
+
 // The receiving end of a memory's or an SM's link. Ports of one name are numbered in the order in
 // which they are constructed.
 template <typename Payload>
-class Target final : public Port, tlm::tlm_fw_transport_if<Protocol<Payload>> {
+class Target final : public TargetPort<Payload>, tlm::tlm_fw_transport_if<Protocol<Payload>> {
  public:
-  using Socket = tlm::tlm_target_socket<32, Protocol<Payload>>;
+  using typename TargetPort<Payload>::Socket;
 
   // `on_ready` is called when an initiator that was full takes responses again.
   Target(Block& block, Stage& stage, const std::string& name,
          std::function<Reply(Payload&)> on_request, std::function<void()> on_ready = {})
-      : Port(block, stage, name),
+      : TargetPort<Payload>(block, stage, name),
         on_request_(std::move(on_request)),
         on_ready_(std::move(on_ready)),
-        socket_(socket_name(name).c_str()) {
+        socket_(this->socket_name(name).c_str()) {
     socket_.bind(*this);
   }
 
@@ -81,9 +93,12 @@ class Target final : public Port, tlm::tlm_fw_transport_if<Protocol<Payload>> {
   }
   // Untimed access, at control points only.
   void on_debug(std::function<void(Payload&)> handler) { on_debug_ = std::move(handler); }
-  Socket& socket() { return socket_; }
+  Socket& socket() override { return socket_; }
 
  private:
+  using Port::holding_;
+  using Port::ready_;
+
   tlm::tlm_sync_enum call(Payload& payload, tlm::tlm_phase phase) {
     sc_core::sc_time zero;
     return socket_->nb_transport_bw(payload, phase, zero);
@@ -151,7 +166,7 @@ class Initiator final : public Port, tlm::tlm_bw_transport_if<Protocol<Payload>>
 
  private:
   void bind_socket(Port& target) override {
-    socket_.bind(dynamic_cast<Target<Payload>&>(target).socket());
+    socket_.bind(dynamic_cast<TargetPort<Payload>&>(target).socket());
   }
   tlm::tlm_sync_enum call(Payload& payload, tlm::tlm_phase phase) {
     sc_core::sc_time zero;

@@ -43,6 +43,9 @@ struct BlockType {
   std::vector<CounterSpec> counters = {};
   // Refuses values that contradict each other. `instances` counts this block across the platform.
   void (*check)(const Parameters& parameters, unsigned instances) = nullptr;
+  // A monitor has the ports `in` and `out`, and stands on the links that its parameter `link`
+  // names.
+  bool monitor = false;
 };
 
 class Registry {

@@ -23,6 +23,8 @@ class alignas(64) Stage {
   void count(unsigned counter, LaunchSlot launch, std::uint64_t amount = 1) {
     counts_[launch * counters_ + counter] += amount;
   }
+  // All of them, for a block that adds to several at once.
+  std::uint64_t* counts_of(LaunchSlot launch) { return &counts_[launch * counters_]; }
 
   // Sends over a link that Block::connect declared: message.time must be at least that link's
   // latency ahead of now(). Messages from one stage to one inbox are delivered in order.

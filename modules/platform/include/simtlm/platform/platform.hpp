@@ -39,6 +39,7 @@ struct Endpoint {
 struct Link {
   Endpoint initiator;
   Endpoint target;
+  std::vector<unsigned> monitors = {};  // instances that stand on it, from the initiator on
 };
 
 struct Platform {
@@ -47,8 +48,8 @@ struct Platform {
   std::string file;                             // absolute
   std::map<std::string, std::uint64_t> clocks;  // in hertz
   std::vector<BlockSpec> specs;                 // in the file's order, but parents first
-  std::vector<Instance> instances;              // in the order of their specs
-  std::vector<Link> links;                      // every socket is in exactly one
+  std::vector<Instance> instances;              // in the order of their specs, but monitors last
+  std::vector<Link> links;                      // every socket but a monitor's is in exactly one
 };
 
 // `source` is a shipped platform's name or a file, and each override is PATH=VALUE. The registry

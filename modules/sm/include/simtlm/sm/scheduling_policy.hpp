@@ -7,9 +7,12 @@
 
 #include "simtlm/base/bits.hpp"
 #include "simtlm/engine/parameters.hpp"
-#include "simtlm/sm/stall.hpp"
+#include "simtlm/protocols/stall.hpp"
 
 namespace simtlm::sm {
+
+using protocols::kStalls;
+using protocols::Stall;
 
 using WarpMask = std::uint64_t;  // one bit for each of a scheduler's slots
 constexpr unsigned kSchedulerSlots = 64;

@@ -3,7 +3,7 @@
 #include "simtlm/engine/port.hpp"
 #include "simtlm/isa/access.hpp"
 
-namespace simtlm::sm {
+namespace simtlm::protocols {
 
 // One warp's access to shared memory, completed at once. It asks only for time: the bytes belong
 // to the thread block, and moved when the instruction issued.
@@ -19,4 +19,4 @@ struct SharedPayload {
   Cycle done = 0;
 };
 
-}  // namespace simtlm::sm
+}  // namespace simtlm::protocols

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace simtlm::sm {
+namespace simtlm::protocols {
 
 // Why a warp does not issue. A cycle in which a scheduler issues nothing goes to the first of
 // these that holds for any of its warps; a barrier comes last, since other warps are its cause.
@@ -41,4 +41,4 @@ constexpr std::array<StallInfo, kStalls> kStallInfo = {{
     {"barrier", "a warp waits at a barrier"},
 }};
 
-}  // namespace simtlm::sm
+}  // namespace simtlm::protocols

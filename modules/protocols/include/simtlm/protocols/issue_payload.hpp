@@ -5,9 +5,9 @@
 
 #include "simtlm/engine/port.hpp"
 #include "simtlm/isa/micro_op.hpp"
-#include "simtlm/sm/stall.hpp"
+#include "simtlm/protocols/stall.hpp"
 
-namespace simtlm::sm {
+namespace simtlm::protocols {
 
 // When a warp's next operation can issue, as far as the warp itself is concerned.
 struct Readiness {
@@ -30,6 +30,9 @@ struct IssuePayload {
   Cycle cycle = 0;
   Cycle units_free = 0;
   Readiness next;
+  // Once an issue is completed: what ran, and in how many lanes.
+  const isa::MicroOp* op = nullptr;
+  unsigned lanes = 0;
 };
 
-}  // namespace simtlm::sm
+}  // namespace simtlm::protocols

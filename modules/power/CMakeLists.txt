@@ -1,0 +1,1 @@
+simtlm_module(power PUBLIC simtlm::platform PRIVATE simtlm::protocols)

@@ -1,0 +1,88 @@
+// A block that stands on a link, passes every call on unchanged, and shows each payload to a probe.
+#pragma once
+
+#include "simtlm/engine/port.hpp"
+
+namespace simtlm::power {
+
+// A Probe names its Payload, and has completed(), for a request that its target answered at once,
+// and answered(), for a payload on its way back.
+template <typename Probe>
+class Monitor final : public engine::Block {
+ public:
+  Monitor(const sc_core::sc_module_name& name, const engine::BlockContext& context)
+      : Block(name, context), relay_(stage()), in_(*this, stage()), out_(*this, stage()) {
+    in_.socket().bind(relay_);
+    out_.socket.bind(relay_);
+  }
+
+  void reset() override { relay_.probe = {}; }
+
+ private:
+  using Payload = typename Probe::Payload;
+  using Protocol = engine::Protocol<Payload>;
+  using TargetPort = engine::TargetPort<Payload>;
+
+  // All that a transaction touches, in one line of the host's cache.
+  struct alignas(64) Relay final : tlm::tlm_fw_transport_if<Protocol>,
+                                   tlm::tlm_bw_transport_if<Protocol> {
+    explicit Relay(engine::Stage& counters) : stage(counters) {}
+
+    tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
+                                       sc_core::sc_time& delay) override {
+      if (phase != tlm::BEGIN_REQ) return target->nb_transport_fw(payload, phase, delay);
+      const tlm::tlm_sync_enum status = target->nb_transport_fw(payload, phase, delay);
+      if (status == tlm::TLM_COMPLETED) probe.completed(payload, stage);
+      return status;
+    }
+    tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
+                                       sc_core::sc_time& delay) override {
+      if (phase == tlm::BEGIN_RESP) probe.answered(payload, stage);
+      return initiator->nb_transport_bw(payload, phase, delay);
+    }
+    void b_transport(Payload& payload, sc_core::sc_time& delay) override {
+      target->b_transport(payload, delay);
+    }
+    unsigned transport_dbg(Payload& payload) override { return target->transport_dbg(payload); }
+    bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) override {
+      return target->get_direct_mem_ptr(payload, dmi);
+    }
+    void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override {
+      initiator->invalidate_direct_mem_ptr(first, last);
+    }
+
+    tlm::tlm_fw_transport_if<Protocol>* target = nullptr;
+    tlm::tlm_bw_transport_if<Protocol>* initiator = nullptr;
+    engine::Stage& stage;
+    Probe probe;
+  };
+
+  class In final : public TargetPort {
+   public:
+    In(engine::Block& block, engine::Stage& stage) : TargetPort(block, stage, "in") {}
+    typename TargetPort::Socket& socket() override { return socket_; }
+
+   private:
+    typename TargetPort::Socket socket_{"in"};
+  };
+
+  struct Out final : engine::Port {
+    Out(engine::Block& block, engine::Stage& stage) : Port(block, stage, "out") {}
+    void bind_socket(Port& target) override {
+      socket.bind(dynamic_cast<TargetPort&>(target).socket());
+    }
+
+    tlm::tlm_initiator_socket<32, Protocol> socket{"out"};
+  };
+
+  void end_of_elaboration() override {
+    relay_.target = out_.socket.operator->();
+    relay_.initiator = in_.socket().operator->();
+  }
+
+  Relay relay_;
+  In in_;
+  Out out_;
+};
+
+}  // namespace simtlm::power

@@ -1,0 +1,100 @@
+// What the monitors count, on each protocol.
+#pragma once
+
+#include <algorithm>
+
+#include "simtlm/base/bits.hpp"
+#include "simtlm/engine/memory_payload.hpp"
+#include "simtlm/protocols/issue_payload.hpp"
+#include "simtlm/protocols/shared_payload.hpp"
+
+namespace simtlm::power {
+
+// Each probe's counters() are in the order of its Counter.
+class IssueProbe {
+ public:
+  using Payload = protocols::IssuePayload;
+
+  static std::vector<engine::CounterSpec> counters() {
+    std::vector<engine::CounterSpec> specs = {
+        {"{}.awake_cycles", "cycles in which a scheduler had warps, and did not sleep"},
+        {"{}.awake_lane_cycles", "the same, times the active lanes of its next instruction"},
+        {"{}.instructions", "warp instructions"},
+        {"{}.operands", "registers read and written, once for each active lane"},
+    };
+    for (const std::string unit : isa::kUnitNames) {
+      specs.push_back({"{}." + unit + "_lanes", "active lanes, times their passes through it"});
+    }
+    return specs;
+  }
+
+  void completed(const Payload& issue, engine::Stage& stage) {
+    const isa::MicroOp& op = *issue.op;
+    const std::uint64_t lanes = issue.lanes;
+    const Cycle awake = std::min(issue.cycle + 1 - counted_until_, kLongestWait);
+    counted_until_ = issue.cycle + 1;
+    if (issue.kind == Payload::Kind::warp_left) --warps_;
+    std::uint64_t* counts = stage.counts_of(issue.launch);
+    counts[kAwakeCycles] += awake;
+    counts[kAwakeLaneCycles] += awake * lanes;
+    counts[kInstructions] += 1;
+    counts[kOperands] += op.register_count * lanes;
+    counts[kLanes + unsigned(op.unit)] += op.passes * lanes;
+  }
+  void answered(const Payload& news, engine::Stage&) {
+    if (news.kind == Payload::Kind::warp_left) --warps_;
+    if (news.kind == Payload::Kind::warp_started && warps_++ == 0) counted_until_ = news.cycle;
+  }
+
+ private:
+  enum Counter : unsigned { kAwakeCycles, kAwakeLaneCycles, kInstructions, kOperands, kLanes };
+
+  // A scheduler that issues nothing for longer counts as asleep for the rest.
+  static constexpr Cycle kLongestWait = 1024;
+
+  Cycle counted_until_ = 0;
+  unsigned warps_ = 0;
+};
+
+struct SharedProbe {
+  using Payload = protocols::SharedPayload;
+  enum Counter : unsigned { kRequests, kWavefronts };
+
+  static std::vector<engine::CounterSpec> counters() {
+    return {{"{}.requests", "accesses and shuffles"},
+            {"{}.wavefronts", "their passes through the banks"}};
+  }
+
+  static void completed(const Payload& access, engine::Stage& stage) {
+    stage.count(kRequests, access.launch);
+    stage.count(kWavefronts, access.launch, access.wavefronts);
+  }
+  static void answered(const Payload& access, engine::Stage& stage) { completed(access, stage); }
+};
+
+// Counts a request when it is answered, since only then is it known how it was served.
+struct MemoryProbe {
+  using Payload = engine::MemoryPayload;
+  enum Counter : unsigned { kRequests, kBytes, kHits, kActivations };
+
+  static std::vector<engine::CounterSpec> counters() {
+    return {{"{}.requests", "each for part of one line"},
+            {"{}.bytes", "in whole sectors"},
+            {"{}.hits", "requests that the next cache held whole, or whose DRAM row was open"},
+            {"{}.activations", "requests that opened a DRAM row"}};
+  }
+
+  static void completed(const Payload& request, engine::Stage& stage) {
+    if (request.kind == Payload::Kind::invalidate) return;
+    std::uint64_t* counts = stage.counts_of(request.launch);
+    counts[kRequests] += 1;
+    counts[kBytes] += std::uint64_t{engine::kSectorBytes} * count_bits(request.sectors);
+    counts[kHits] += request.served == Payload::Served::hit ? 1 : 0;
+    counts[kActivations] += request.served == Payload::Served::opened_row ? 1 : 0;
+  }
+  static void answered(const Payload& response, engine::Stage& stage) {
+    completed(response, stage);
+  }
+};
+
+}  // namespace simtlm::power
