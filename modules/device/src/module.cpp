@@ -37,6 +37,8 @@ lower::Options lowering_options(const gpu::Limits& limits) {
   lower::Options options;
   options.architecture = limits.compute_capability;
   options.divergence = limits.divergence;
+  options.global_atomics = limits.global_atomics;
+  options.shared_atomics = limits.shared_atomics;
   for (unsigned unit = 0; unit < limits.unit_lanes.size(); ++unit) {
     if (limits.unit_lanes[unit] == 0) options.missing_units.push_back(static_cast<isa::Unit>(unit));
   }

@@ -60,9 +60,12 @@ void check_shape(const Launch& launch, const gpu::Limits& limits) {
 sm::Demand demand_of(const Kernel& kernel, std::uint32_t threads,
                      std::uint32_t dynamic_shared_bytes, const gpu::Limits& limits) {
   sm::Demand demand{threads, kernel.registers, kernel.program->shared_bytes + dynamic_shared_bytes};
-  const auto needed = [&] { return sm::usage_of(demand, limits.sm).registers; };
-  if (kernel.registers_estimated || needed() <= kCompiledRegisterFile) {
-    while (demand.thread_registers > 1 && needed() > limits.sm.registers) --demand.thread_registers;
+  const auto usage = [&] { return sm::usage_of(demand, limits.sm); };
+  if (kernel.registers_estimated || usage().registers <= kCompiledRegisterFile) {
+    while (demand.thread_registers > 1 &&
+           usage().registers > sm::usable_registers(usage(), limits.sm)) {
+      --demand.thread_registers;
+    }
   }
   return demand;
 }

@@ -30,13 +30,19 @@ Usage usage_of(const Demand& block, const Resources& sm) {
           round_up(block.shared_bytes, sm.shared_unit)};
 }
 
+std::uint64_t usable_registers(const Usage& block, const Resources& sm) {
+  if (block.registers == 0) return sm.registers;
+  return sm.registers - sm.registers % (block.registers / block.warps * sm.sub_cores);
+}
+
 unsigned blocks_that_fit(const Usage& block, const Resources& sm, const Usage& taken) {
   const auto room = [](std::uint64_t free, std::uint64_t each) {
     return each == 0 ? ~std::uint64_t{0} : free / each;
   };
+  const std::uint64_t registers = std::max(usable_registers(block, sm), taken.registers);
   return std::min({room(sm.blocks - taken.blocks, block.blocks),
                    room(sm.warps - taken.warps, block.warps),
-                   room(sm.registers - taken.registers, block.registers),
+                   room(registers - taken.registers, block.registers),
                    room(sm.shared_bytes - taken.shared_bytes, block.shared_bytes)});
 }
 

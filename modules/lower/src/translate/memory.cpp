@@ -169,7 +169,8 @@ void emit_fence(Translator& t, isa::Effects effects) {
 
 void translate_load(Translator& t) {
   const bool read_only = t.modifiers().take("nc") || t.instruction().opcode == "ldu";
-  const Transfer load = take_transfer(t, AccessKind::load);
+  Transfer load = take_transfer(t, AccessKind::load);
+  if (read_only && load.mode.caching == 0) load.mode.caching = unsigned(Caching::read_only);
   const auto& [space, base, offset] = load.address;
   const std::vector<Value>& results = load.values;
 
@@ -218,6 +219,11 @@ void translate_atomic(Translator& t) {
                            space == Space::shared ? ptx::Space::shared : ptx::Space::global);
   if (function == nullptr || space == Space::constant || (count > 1 && type < Type::f16)) {
     t.fail("is not an atomic operation of PTX");
+  }
+  const bool shared = space == Space::shared;
+  if (!(shared ? t.context().options.shared_atomics : t.context().options.global_atomics)) {
+    t.refuse(std::string("needs atomics in ") + (shared ? "shared" : "global") +
+             " memory, which this platform lacks");
   }
 
   isa::MemoryMode mode =

@@ -29,6 +29,8 @@ struct Limits {
   sm::Resources sm;  // of each SM
   isa::Divergence divergence = isa::Divergence::independent;
   std::array<unsigned, isa::kUnits> unit_lanes{};  // of each SM; 0 where it lacks the unit
+  bool global_atomics = true;
+  bool shared_atomics = true;
   unsigned max_block_threads = 0;
   isa::Dim3 max_block;
   isa::Dim3 max_grid;
@@ -36,7 +38,7 @@ struct Limits {
   unsigned max_thread_registers = 0;
 
   std::uint64_t core_hertz = 0;
-  std::uint64_t l2_bytes = 0;
+  std::uint64_t l2_bytes = 0;  // 0 if none caches global memory
   std::uint64_t dram_hertz = 0;
   unsigned dram_channels = 0;
   std::uint64_t dram_bytes_per_second = 0;  // the peak, over all channels

@@ -29,6 +29,7 @@ struct GlobalAccess {
     all_levels,
     home_only,  // volatile, relaxed, .cg and .cv
     texture,
+    read_only,  // .nc and ldu
   };
 
   const MicroOp* op = nullptr;

@@ -21,6 +21,8 @@ struct Options {
   std::uint32_t stack_bytes = 1024;      // per thread, for kernels that may recurse
   bool optimise = true;                  // false: no folding, fusing or reordering
   isa::HostVectors vectors = isa::best_host_vectors();
+  bool global_atomics = true;
+  bool shared_atomics = true;
 };
 
 // A variable in global or constant memory.

@@ -13,6 +13,7 @@ struct Resources {
   std::uint32_t shared_bytes = 0;
   std::uint32_t register_unit = 1;  // for each warp
   std::uint32_t shared_unit = 1;    // for each block
+  std::uint32_t sub_cores = 1;      // equal parts of the register file
 };
 
 // What each block of a kernel asks for.
@@ -34,6 +35,9 @@ struct Usage {
 };
 
 Usage usage_of(const Demand& block, const Resources& sm);
+
+// What such blocks can use of the register file, since no warp straddles two sub-cores.
+std::uint64_t usable_registers(const Usage& block, const Resources& sm);
 
 // How many more such blocks fit beside those that use `taken`; 0 if not even one does.
 unsigned blocks_that_fit(const Usage& block, const Resources& sm, const Usage& taken = {});
