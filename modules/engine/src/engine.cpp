@@ -20,6 +20,12 @@ Engine::Engine(const sc_core::sc_module_name& name, const EngineOptions& options
 
 Engine::~Engine() = default;
 
+Clock& Engine::add_clock(std::uint64_t hertz) {
+  Clock& clock = domains_.back().clocks.emplace_back(hertz);
+  domains_.back().first_periods.push_back(clock.period());
+  return clock;
+}
+
 Stage& Engine::add_stage(const std::vector<CounterSpec>& counters, const std::string& block_name) {
   Stage& stage = stages_.emplace_back();
   stage.number_ = stages_.size() - 1;
@@ -57,6 +63,9 @@ void Engine::seal() {
   runner_ = std::make_unique<WindowRunner>(partitions_, options_.threads, options_.parallel_events);
   for (Stage& stage : stages_) stage.lane_ = stage.partition_->lane_;
   assign_partitions(component);
+  stirred_.resize(partitions_.size());
+  for (std::size_t i = 0; i < partitions_.size(); ++i) partitions_[i].stirred_ = &stirred_[i];
+  first_lookahead_ = lookahead_;
 }
 
 void Engine::assign_partitions(const std::vector<unsigned>& partition_of_stage) {
@@ -80,6 +89,39 @@ void Engine::at(Time time, std::function<void()> action, unsigned domain) {
   if (!advancing_) wake_at(now_);
 }
 
+void Engine::set_alarm(Time time, unsigned domain) {
+  domains_[domain].alarm = time;
+  alarm_ = time;
+  for (const Domain& each : domains_) alarm_ = std::min(alarm_, each.alarm);
+}
+
+void Engine::ring_alarm(Time next_due) {
+  unsigned domain = 0;
+  while (domains_[domain].alarm != alarm_) ++domain;
+  now_ = alarm_;
+  set_alarm(kNever, domain);
+  domains_[domain].on_alarm(next_due);
+}
+
+void Engine::retime(const Clock& clock, Time period, unsigned domain) {
+  stand_still();
+  const Retiming retiming{clock.period(), period};
+  for (Clock& own : domains_[domain].clocks) {
+    if (&own == &clock) own.restart(now_, period);
+  }
+  for (Block* block : domains_[domain].blocks) {
+    if (&block->clock_ == &clock) block->retime(retiming);
+  }
+  // No link has shrunk by more than the clock that has sped up most.
+  lookahead_ = first_lookahead_;
+  for (const Domain& each : domains_) {
+    for (std::size_t i = 0; i < each.clocks.size(); ++i) {
+      const Time scaled = first_lookahead_ * each.clocks[i].period() / each.first_periods[i];
+      lookahead_ = std::clamp<Time>(scaled, 1, lookahead_);
+    }
+  }
+}
+
 void Engine::run() {
   wake_at(now_);
   sc_core::sc_start();
@@ -100,6 +142,11 @@ void Engine::step() {
   const Time control = next_control_time();
   const Time event = runner_->next_time();
   if (std::min(control, event) == kNever) return;
+  while (alarm_ <= event && alarm_ < std::min(control, deadline_.time)) {
+    stood_still_ = false;
+    ring_alarm(std::min({control, event, deadline_.time}));
+    if (stood_still_) return;  // anything may have changed
+  }
   if (deadline_.time <= std::min(control, event)) {
     stand_still_at(deadline_.time);
     std::exchange(deadline_, {kNever, {}}).action();
@@ -108,9 +155,10 @@ void Engine::step() {
     while (next_control_time() == now_) {
       control_points_.extract(control_points_.begin()).mapped().run();
     }
+    std::fill(stirred_.begin(), stirred_.end(), 1);
   } else {
-    runner_->run(
-        std::min({control, deadline_.time, event + std::min(lookahead_, options_.window)}));
+    const Time longest = std::min(lookahead_, options_.window);
+    runner_->run(std::min({control, deadline_.time, alarm_, event + longest}));
     if (on_window_) on_window_(event);
   }
   collect_requests();
@@ -148,6 +196,7 @@ void Engine::collect_requests() {
 void Engine::stand_still_at(Time time) {
   runner_->deliver_mail();
   now_ = time;
+  stood_still_ = true;
   for (Partition& partition : partitions_) partition.now_ = time;
 }
 
@@ -187,12 +236,13 @@ void Engine::clear_counts(LaunchSlot launch, unsigned domain) {
 }
 
 Counts Engine::take_counts(LaunchSlot launch, unsigned domain) {
+  for (const Stage* stage : domains_[domain].stages) {
+    if (stage->settle_) stage->settle_(now_);
+  }
   Counts counts;
   for (auto& [key, group] : domains_[domain].counter_groups) {
     for (std::size_t counter = 0; counter < group.counters->size(); ++counter) {
-      std::string name = (*group.counters)[counter].name;
-      if (name.rfind("{}", 0) == 0) name.replace(0, 2, key.first);
-      std::uint64_t& total = counts[name];
+      std::uint64_t& total = counts[(*group.counters)[counter].name_in(key.first)];
       for (Stage* stage : group.stages) {
         total += std::exchange(stage->counts_[launch * stage->counters_ + counter], 0);
       }

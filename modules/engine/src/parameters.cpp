@@ -80,10 +80,27 @@ void Parameters::set(const std::string& name, std::string_view text, const Place
 }
 
 void Parameters::require_complete() const {
+  const auto is_chosen = [this](const std::string& policy) {
+    return std::any_of(specs_->begin(), specs_->end(), [&](const ParameterSpec& choice) {
+      return choice.quantity == Quantity::policy && text(choice.name) == policy;
+    });
+  };
   for (const ParameterSpec& spec : *specs_) {
     if (values_.count(spec.name) != 0) continue;
+    if (!spec.policy.empty() && !is_chosen(spec.policy)) continue;
     throw InputError(place_, fmt::format("{} needs '{}': {}", path_, spec.name, spec.help));
   }
+}
+
+Parameters Parameters::group(const std::string& group) const {
+  const std::string prefix = group + '.';
+  Parameters members;
+  members.path_ = path_ + '.' + group;
+  members.place_ = place_;
+  for (const auto& [name, value] : values_) {
+    if (name.rfind(prefix, 0) == 0) members.values_[name.substr(prefix.size())] = value;
+  }
+  return members;
 }
 
 void Parameters::refuse(const std::string& name, const std::string& why) const {

@@ -20,8 +20,14 @@ void Partition::clear() {
   *next_ = kNever;
 }
 
+void Partition::cancel(unsigned process) {
+  set_key(process, kNever);
+  *next_ = tree_[1] == kNever ? kNever : tree_[1] >> number_bits_;
+}
+
 std::uint64_t Partition::run(Time end, Outbox* outbox) {
   outbox_ = outbox;
+  if (*stirred_ == 0) *stirred_ = 1;  // other threads' flags share the host's line
   const std::uint64_t end_key = end << number_bits_;
   std::uint64_t events = 0;
   for (std::uint64_t key = tree_[1]; key < end_key; key = tree_[1], ++events) {

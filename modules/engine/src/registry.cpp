@@ -1,5 +1,7 @@
 #include "simtlm/engine/registry.hpp"
 
+#include <algorithm>
+
 namespace simtlm::engine {
 namespace {
 
@@ -17,6 +19,27 @@ void Registry::add(BlockType type) {
   const std::string name = type.name;
   if (!blocks_.emplace(name, std::move(type)).second) {
     throw InputError("there are two block types named '" + name + "'");
+  }
+}
+
+void Registry::declare_policy_parameters() {
+  for (auto& block : blocks_) {
+    std::vector<ParameterSpec>& specs = block.second.parameters;
+    std::vector<ParameterSpec> added;
+    for (const ParameterSpec& choice : specs) {
+      if (choice.quantity != Quantity::policy) continue;
+      for (const auto& [name, policy] : policies_[choice.among]) {
+        for (ParameterSpec spec : policy.parameters) {
+          spec.name = name + '.' + spec.name;
+          spec.policy = name;
+          added.push_back(std::move(spec));
+        }
+      }
+    }
+    for (ParameterSpec& spec : added) {
+      const auto is_same = [&](const ParameterSpec& known) { return known.name == spec.name; };
+      if (std::none_of(specs.begin(), specs.end(), is_same)) specs.push_back(std::move(spec));
+    }
   }
 }
 

@@ -39,6 +39,10 @@ class Block : public sc_core::sc_module {
   // A kernel starts on an idle GPU, on an edge of every clock: rewind arbiters and refresh, so that
   // its cycles do not depend on when it was launched.
   virtual void restart_phase() {}
+  // Its clock has a new period from now on, with work in flight. It must rescale the spans that it
+  // keeps as times, and ask again for a wake-up that has to fall on a numbered edge. A link that
+  // gets shorter must not let a message overtake an earlier one.
+  virtual void retime(const Retiming&) {}
   // For a deadlock's report: what it holds and what it waits for. Empty if it is idle.
   virtual std::string describe_wait() const { return {}; }
 

@@ -19,11 +19,25 @@ class Clock {
   Time span(Cycle cycles) const { return cycles * period_; }
 
   // Moves the next edge to `time`. Cycle numbers go on from where they were.
-  void restart(Time time) { phase_ = time - span(cycle_at(time)); }
+  void restart(Time time) { restart(time, period_); }
+  // The same, with another period from there on.
+  void restart(Time time, Time period) {
+    phase_ = time - cycle_at(time) * period;
+    period_ = period;
+  }
 
  private:
   Time period_;
   Time phase_ = 0;  // may wrap below zero; the arithmetic above is modular
+};
+
+// What a block is told when its clock has a new period.
+struct Retiming {
+  Time old_period;
+  Time new_period;
+
+  // Makes a span of whole cycles as many of the new ones.
+  void rescale(Time& span) const { span = span / old_period * new_period; }
 };
 
 }  // namespace simtlm::engine

@@ -32,7 +32,7 @@ class Engine : public sc_core::sc_module {
   ~Engine() override;
 
   // The netlist. Blocks and ports call these as they are built and bound.
-  Clock& add_clock(std::uint64_t hertz) { return domains_.back().clocks.emplace_back(hertz); }
+  Clock& add_clock(std::uint64_t hertz);
   void add_block(Block& block) { domains_.back().blocks.push_back(&block); }
   // A domain is reset, restarted and counted apart from the others: it is one GPU. What is added
   // from here on belongs to a new one. The first, number 0, needs no call.
@@ -56,6 +56,18 @@ class Engine : public sc_core::sc_module {
   void set_deadline(Time time, std::function<void()> action = {}) {
     deadline_ = {time, std::move(action)};
   }
+  // Each domain has one alarm, which is for taking samples: it costs far less than a control point,
+  // and does not disturb the run. It rings after the control points of its time and before the
+  // events, and like the deadline only if something else is due at or after it. The action is told
+  // when that is, which may vary with the options. It must call stand_still() before it changes
+  // anything.
+  void on_alarm(std::function<void(Time next_due)> action, unsigned domain = 0) {
+    domains_[domain].on_alarm = std::move(action);
+  }
+  void set_alarm(Time time, unsigned domain = 0);
+  void stand_still() { stand_still_at(now_); }
+  // Gives one of the domain's clocks a new period, from an edge at the present time.
+  void retime(const Clock& clock, Time period, unsigned domain = 0);
   // For an owner that has SystemC to itself: runs it until a pause, or until nothing is left.
   void run();
   // Makes sc_start return after the control points of the present time.
@@ -78,16 +90,21 @@ class Engine : public sc_core::sc_module {
   std::vector<std::string> describe_waits(unsigned domain = 0) const;
 
  private:
+  friend class CounterReader;
+
   struct CounterGroup {
     const std::vector<CounterSpec>* counters;
     std::vector<Stage*> stages;
   };
   struct Domain {
     std::deque<Clock> clocks;
+    std::vector<Time> first_periods;  // by clock
     std::vector<Block*> blocks;
     std::vector<Stage*> stages;
     std::map<std::pair<std::string, const void*>, CounterGroup> counter_groups;
     std::vector<Partition*> partitions;
+    Time alarm = kNever;
+    std::function<void(Time)> on_alarm;
   };
   struct Action {
     unsigned domain;
@@ -98,6 +115,7 @@ class Engine : public sc_core::sc_module {
   void assign_partitions(const std::vector<unsigned>& partition_of_stage);
   void advance();
   void step();
+  void ring_alarm(Time next_due);
   void collect_requests();
   void stand_still_at(Time time);
   Time next_control_time() const;
@@ -110,15 +128,19 @@ class Engine : public sc_core::sc_module {
   std::deque<Partition> partitions_;
   std::vector<unsigned> domain_of_;  // by partition
   std::unique_ptr<WindowRunner> runner_;
+  std::vector<char> stirred_;  // by partition
   Time lookahead_ = kMicrosecond;
+  Time first_lookahead_ = 0;  // with every clock at its first period
 
   std::multimap<ControlKey, Action> control_points_;
   ControlPoint deadline_{kNever, {}};
+  Time alarm_ = kNever;  // the earliest of the domains'
   std::function<void()> on_idle_;
   std::function<void(Time)> on_window_;
   sc_core::sc_event wake_;
   Time now_ = 0;
   std::atomic<bool> requested_{false};
+  bool stood_still_ = false;
   bool advancing_ = false;
   bool pausing_ = false;
 };

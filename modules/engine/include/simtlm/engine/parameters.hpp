@@ -36,6 +36,7 @@ struct ParameterSpec {
   std::uint64_t max;
   std::string help;
   std::string among = {};
+  std::string policy = {};  // that declared it, if one did
 };
 
 // Reads a number with its unit, such as "1.38 GHz". Throws InputError at `place`, naming `what`.
@@ -75,6 +76,9 @@ class Parameters {
   const std::string& text(const std::string& name) const { return values_.at(name).text; }
   const std::vector<Item>& items(const std::string& name) const { return values_.at(name).items; }
   const std::map<std::string, Value>& values() const { return values_; }
+
+  // Those whose names begin with `group` and a dot, by the rest of their names. Only for reading.
+  Parameters group(const std::string& group) const;
 
   // Throws InputError at the place that gave the parameter its value: "PATH is VALUE, but WHY".
   [[noreturn]] void refuse(const std::string& name, const std::string& why) const;

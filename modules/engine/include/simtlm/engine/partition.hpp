@@ -46,6 +46,7 @@ class alignas(64) Partition {
   Time now() const { return now_; }
 
  private:
+  friend class CounterReader;
   friend class Engine;
   friend class Process;
   friend class Stage;
@@ -67,6 +68,7 @@ class alignas(64) Partition {
     set_key(process, key);
     if (time < *next_) *next_ = time;
   }
+  void cancel(unsigned process);
   void seal(Time* next, unsigned lane);
   void clear();
   // Runs every event before `end`, and returns how many there were.
@@ -77,6 +79,7 @@ class alignas(64) Partition {
   unsigned leaves_ = 2;
   unsigned number_bits_ = 1;
   Time* next_ = nullptr;      // the time of the next event, where the engine scans for it
+  char* stirred_ = nullptr;   // set when it runs, so that counters are read only where they moved
   Outbox* outbox_ = nullptr;  // null while no other thread runs, when mail is delivered at once
   std::vector<Process*> processes_;
   std::vector<ControlPoint> requests_;

@@ -30,6 +30,10 @@ struct PortSpec {
 struct CounterSpec {
   std::string name;  // its path in the results; "{}" stands for the block's name
   std::string help;
+
+  std::string name_in(const std::string& block) const {
+    return name.rfind("{}", 0) == 0 ? block + name.substr(2) : name;
+  }
 };
 
 struct BlockType {
@@ -53,22 +57,60 @@ class Registry {
   void add(BlockType type);
   const BlockType* find(const std::string& name) const;  // null if there is none
   std::vector<std::string> block_names() const;
+  // Every platform has a block of such a type, under the type's name, even if its file has none.
+  void imply(const std::string& type) { implied_.push_back(type); }
+  const std::vector<std::string>& implied() const { return implied_; }
 
   // A policy interface names its kind in `kKind`, and the signature that makes one in `Factory`,
   // a std::function.
   template <typename Policy>
   void add_policy(const std::string& name, typename Policy::Factory factory) {
-    policies_[Policy::kKind][name] = std::move(factory);
+    add_policy(Policy::kKind, name, {{}, std::move(factory)});
   }
+  // A policy with parameters of its own. A block that can choose it takes them under its name, as
+  // in "power_cap.limit", and `configure` is given their values.
+  template <typename Policy>
+  using Configure = std::function<typename Policy::Factory(const Parameters&)>;
+  template <typename Policy>
+  void add_policy(const std::string& name, std::vector<ParameterSpec> parameters,
+                  Configure<Policy> configure) {
+    add_policy(Policy::kKind, name, {std::move(parameters), std::move(configure)});
+  }
+  // Gives the block types their policies' parameters. Call it when all have been added.
+  void declare_policy_parameters();
+
+  // The policy that a block's parameter `key` chooses.
+  template <typename Policy>
+  typename Policy::Factory policy(const Parameters& block, const std::string& key) const {
+    const std::string& name = block.text(key);
+    const std::any& maker = policies_.at(Policy::kKind).at(name).maker;
+    const auto* configure = std::any_cast<Configure<Policy>>(&maker);
+    return configure != nullptr ? (*configure)(block.group(name)) : policy<Policy>(name);
+  }
+  // One that has no parameters.
   template <typename Policy>
   const typename Policy::Factory& policy(const std::string& name) const {
-    return std::any_cast<const typename Policy::Factory&>(policies_.at(Policy::kKind).at(name));
+    const std::any& maker = policies_.at(Policy::kKind).at(name).maker;
+    return std::any_cast<const typename Policy::Factory&>(maker);
   }
   std::vector<std::string> policy_names(const std::string& kind) const;
 
  private:
+  struct PolicyType {
+    std::vector<ParameterSpec> parameters;
+    std::any maker;  // a Factory or a Configure
+  };
+
+  // Inline, so that a plug-in that adds a policy needs only headers.
+  void add_policy(const std::string& kind, const std::string& name, PolicyType type) {
+    if (!policies_[kind].emplace(name, std::move(type)).second) {
+      throw InputError("there are two " + kind + " policies named '" + name + "'");
+    }
+  }
+
   std::map<std::string, BlockType> blocks_;
-  std::map<std::string, std::map<std::string, std::any>> policies_;
+  std::vector<std::string> implied_;
+  std::map<std::string, std::map<std::string, PolicyType>> policies_;
 };
 
 }  // namespace simtlm::engine

@@ -26,6 +26,11 @@ class alignas(64) Stage {
   // All of them, for a block that adds to several at once.
   std::uint64_t* counts_of(LaunchSlot launch) { return &counts_[launch * counters_]; }
 
+  // For counters that grow with time, but are added to only when something happens. Before they are
+  // read, `settle` counts all that lies before the given time. It changes nothing else, and returns
+  // whether they go on growing with no event.
+  void on_settle(std::function<bool(Time)> settle) { settle_ = std::move(settle); }
+
   // Sends over a link that Block::connect declared: message.time must be at least that link's
   // latency ahead of now(). Messages from one stage to one inbox are delivered in order.
   inline void post(Inbox& inbox, const Message& message);
@@ -34,6 +39,7 @@ class alignas(64) Stage {
   void request_control(Time time, std::function<void()> action);
 
  private:
+  friend class CounterReader;
   friend class Engine;
   friend class Process;
 
@@ -43,6 +49,7 @@ class alignas(64) Stage {
   unsigned number_ = 0;
   unsigned lane_ = 0;
   std::vector<Process*> processes_;
+  std::function<bool(Time)> settle_;
 };
 
 // A callback with one pending wake-up. Processes that are due together run in the order in which
@@ -58,6 +65,8 @@ class Process {
   // Keeps the earlier of this and any pending wake-up. `time` is not before now, and is not
   // kNever. Running clears the wake-up, so the body must ask again for work that lies ahead.
   void wake_at(Time time) { partition_->wake(number_, time); }
+  // Forgets the pending wake-up. Only while all partitions stand still.
+  void cancel() { partition_->cancel(number_); }
 
  private:
   friend class Engine;
