@@ -23,7 +23,6 @@ ResidentBlock& Residency::admit(const Grid& grid, std::uint64_t index, Cycle now
     warp.launch = grid.slot;
     warp.grid = &grid;
     warp.block = &block;
-    warp.started = now;
     block.warps[i] = &warp;
   }
   return block;

@@ -44,6 +44,10 @@ Sm::Sm(const sc_core::sc_module_name& name, const engine::BlockContext& context)
       return engine::Reply::completed;
     });
   }
+  stage().on_settle([this](Time time) {
+    for (const unsigned launch : SetBits(with_warps_)) count_stay(launch, clock().cycle_at(time));
+    return with_warps_ != 0;
+  });
 }
 
 inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
@@ -217,17 +221,26 @@ void Sm::start_block(const Grid& grid, std::uint64_t index) {
     tenant = {&grid, grid.serial};
     load_store_.invalidate_all(grid.slot);
   }
-  if (tenant.blocks++ == 0) tenant.since = cycle;
-  for (WarpContext* warp : residency_.admit(grid, index, cycle).warps) {
-    tell(*warp, IssuePayload::Kind::warp_started, cycle);
-  }
+  const ResidentBlock& block = residency_.admit(grid, index, cycle);
+  count_stay(grid.slot, cycle);
+  tenant.warps += block.warps.size();
+  with_warps_ |= bit(grid.slot);
+  for (WarpContext* warp : block.warps) tell(*warp, IssuePayload::Kind::warp_started, cycle);
+}
+
+// Counts the cycles that a kernel's warps have spent here since their number last changed.
+void Sm::count_stay(engine::LaunchSlot launch, Cycle now) {
+  Tenant& tenant = tenants_[launch];
+  const Cycle cycles = now - std::exchange(tenant.since, now);
+  stage().count(kResidentWarpCycles, launch, cycles * tenant.warps);
+  stage().count(kActiveCycles, launch, tenant.warps != 0 ? cycles : 0);
 }
 
 void Sm::retire(WarpContext& warp, Cycle now) {
-  stage().count(kResidentWarpCycles, warp.launch, now - warp.started);
-  if (!residency_.retire(warp)) return;
+  count_stay(warp.launch, now);
   Tenant& tenant = tenants_[warp.launch];
-  if (--tenant.blocks == 0) stage().count(kActiveCycles, warp.launch, now - tenant.since);
+  if (--tenant.warps == 0) with_warps_ &= ~bit(warp.launch);
+  if (!residency_.retire(warp)) return;
   const bool begins_to_owe = !tenant.owes_stores_done && load_store_.has_stores(warp.launch);
   tenant.owes_stores_done |= begins_to_owe;
   DispatchPayload done{begins_to_owe ? DispatchPayload::Kind::block_done_with_stores
@@ -253,6 +266,7 @@ void Sm::reset() {
   at_release_.clear();
   unthrottled_.clear();
   tenants_ = {};
+  with_warps_ = 0;
   fetch_.reset();
   load_store_.reset();
   step_.global = load_store_.next_access();

@@ -35,7 +35,7 @@ class Sm final : public engine::Block, LoadStoreUnit::Listener {
   struct Tenant {
     const Grid* grid = nullptr;
     std::uint64_t serial = 0;
-    unsigned blocks = 0;
+    unsigned warps = 0;
     Cycle since = 0;
     bool owes_stores_done = false;
   };
@@ -59,6 +59,7 @@ class Sm final : public engine::Block, LoadStoreUnit::Listener {
   // Blocks.
   void obey(const DispatchPayload& order);
   void start_block(const Grid& grid, std::uint64_t index);
+  void count_stay(engine::LaunchSlot launch, Cycle now);
   void retire(WarpContext& warp, Cycle now);
   void report(DispatchPayload::Kind kind, const Grid* grid, WarpContext* warp = nullptr);
 
@@ -71,6 +72,7 @@ class Sm final : public engine::Block, LoadStoreUnit::Listener {
   std::vector<WarpContext*> at_release_;  // in the order of their tickets
   std::vector<unsigned> unthrottled_;     // schedulers
   std::array<Tenant, engine::kLaunchSlots> tenants_{};
+  std::uint64_t with_warps_ = 0;  // a bit for each of those
   engine::Process news_;
   FetchUnit fetch_;
   LoadStoreUnit load_store_;

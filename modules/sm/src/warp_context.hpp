@@ -37,7 +37,6 @@ struct alignas(64) WarpContext {
   const Grid* grid = nullptr;
   ResidentBlock* block = nullptr;
   std::uint32_t number = 0;  // across the GPU
-  Cycle started = 0;
   Cycle loads_done = 0;
   std::uint64_t fence_ticket = 0;  // a release waits for the accesses before this one
 };

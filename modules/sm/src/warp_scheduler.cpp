@@ -15,13 +15,22 @@ class WarpScheduler final : public engine::Block {
         interval_(context.parameters.number("interval")),
         patience_(context.parameters.number("patience")),
         tick_(stage(), [this] { tick(); }),
-        issue_(*this, stage(), "issue", [this](IssuePayload& news) { return hear(news); }) {}
+        issue_(*this, stage(), "issue", [this](IssuePayload& news) { return hear(news); }) {
+    stage().on_settle([this](Time time) {
+      account_until(clock().cycle_at(time));
+      return state_.warps.view().resident != 0;
+    });
+  }
 
   void reset() override {
     state_ = {};
     policy_->restart();
   }
   void restart_phase() override { reset(); }
+  void retime(const engine::Retiming&) override {
+    tick_.cancel();
+    tick_at(std::exchange(state_.next_tick, kNever));
+  }
 
  private:
   struct State {
