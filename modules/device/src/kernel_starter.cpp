@@ -45,8 +45,9 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority,
   config.grid_workspace = workspace ? workspace->address() : 0;
   config.sm_count = limits_.sm_count;
 
-  const sm::Demand demand =
+  sm::Demand demand =
       demand_of(*launch.kernel, launch.block.volume(), launch.dynamic_shared_bytes, limits_);
+  demand.carveout_percent = launch.carveout_percent;
   gpu::KernelResult result;
   result.number = launches_++;
   result.gpu = memory_.gpu();

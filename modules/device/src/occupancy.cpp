@@ -71,12 +71,14 @@ sm::Demand demand_of(const Kernel& kernel, std::uint32_t threads,
 }
 
 unsigned blocks_per_sm(const Kernel& kernel, std::uint64_t threads,
-                       std::uint64_t dynamic_shared_bytes, const gpu::Limits& limits) {
+                       std::uint64_t dynamic_shared_bytes, const gpu::Limits& limits,
+                       int carveout_percent) {
   if (threads == 0 || threads > thread_limit(kernel, limits) ||
       dynamic_shared_bytes > kernel.max_dynamic_shared_bytes) {
     return 0;
   }
-  const sm::Demand demand = demand_of(kernel, threads, dynamic_shared_bytes, limits);
+  sm::Demand demand = demand_of(kernel, threads, dynamic_shared_bytes, limits);
+  demand.carveout_percent = carveout_percent;
   return sm::blocks_that_fit(sm::usage_of(demand, limits.sm), limits.sm);
 }
 
@@ -89,7 +91,7 @@ unsigned max_block_threads(const Kernel& kernel, const gpu::Limits& limits) {
 }
 
 void allow_dynamic_shared(Kernel& kernel, std::uint64_t bytes, const gpu::Limits& limits) {
-  const std::uint64_t most = limits.sm.shared_bytes;
+  const std::uint64_t most = limits.sm.most_for_a_block();
   if (bytes > most || bytes + kernel.program->shared_bytes > most) {
     throw Refusal(Reason::invalid_value,
                   fmt::format("{} cannot have {} bytes of dynamic shared memory beside its {} "
@@ -114,7 +116,7 @@ void check_launch(const Launch& launch, const gpu::Limits& limits) {
   }
   const std::uint64_t threads = launch.block.volume();
   const std::uint64_t resident =
-      blocks_per_sm(kernel, threads, launch.dynamic_shared_bytes, limits);
+      blocks_per_sm(kernel, threads, launch.dynamic_shared_bytes, limits, launch.carveout_percent);
   if (resident == 0) {
     refuse(launch, Reason::out_of_resources,
            fmt::format("a block of {} threads, with {} registers each and {} bytes of shared "

@@ -44,6 +44,7 @@ class Linker {
       const BlockSpec& spec = platform_.specs[instance.spec];
       for (const PortSpec& port : spec.type->ports) {
         if (bound_.count({instance.spec, &port}) == 0) {
+          if (port.optional) continue;
           throw InputError(spec.place, fmt::format("the socket {}.{} is unbound: no link names it",
                                                    spec.path, port.name));
         }
@@ -144,7 +145,8 @@ class Linker {
   Endpoint take_socket(const End& end, unsigned index) {
     const unsigned instance = layouts_[end.spec].first_instance + index;
     const std::string& port = end.port->name;
-    return {instance, port, end.port->many ? platform_.instances[instance].widths[port]++ : 0};
+    const bool has_width = end.port->many || end.port->optional;
+    return {instance, port, has_width ? platform_.instances[instance].widths[port]++ : 0};
   }
 
   const std::vector<Layout>& layouts_;

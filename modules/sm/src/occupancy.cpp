@@ -6,6 +6,16 @@
 #include "simtlm/isa/lanes.hpp"
 
 namespace simtlm::sm {
+namespace {
+
+Usage rounded(const Demand& block, const Resources& sm) {
+  const std::uint32_t warps = ceil_div(block.threads, isa::kWarpSize);
+  const std::uint64_t warp_registers = std::uint64_t{block.thread_registers} * isa::kWarpSize;
+  return {1, warps, warps * round_up(warp_registers, sm.register_unit),
+          round_up(std::uint64_t{block.shared_bytes} + sm.shared_reserved, sm.shared_unit)};
+}
+
+}  // namespace
 
 Usage& Usage::operator+=(const Usage& other) {
   blocks += other.blocks;
@@ -23,11 +33,24 @@ Usage& Usage::operator-=(const Usage& other) {
   return *this;
 }
 
+std::uint32_t carveout_of(const Demand& block, const Resources& sm) {
+  if (sm.carveouts.empty()) return 0;
+  const Usage each = rounded(block, sm);
+  std::uint64_t wanted = sm.shared_bytes;
+  if (block.carveout_percent != kNoPreference) {
+    wanted = std::max(wanted * block.carveout_percent / 100, each.shared_bytes);
+  } else if (!sm.largest_carveout) {
+    wanted = each.shared_bytes * blocks_that_fit(each, sm);
+  }
+  return *std::lower_bound(sm.carveouts.begin(), sm.carveouts.end() - 1, wanted);
+}
+
 Usage usage_of(const Demand& block, const Resources& sm) {
-  const std::uint32_t warps = ceil_div(block.threads, isa::kWarpSize);
-  const std::uint64_t warp_registers = std::uint64_t{block.thread_registers} * isa::kWarpSize;
-  return {1, warps, warps * round_up(warp_registers, sm.register_unit),
-          round_up(block.shared_bytes, sm.shared_unit)};
+  Usage usage = rounded(block, sm);
+  if (usage.shared_bytes == 0) return usage;
+  const std::uint64_t held = carveout_of(block, sm) / usage.shared_bytes;
+  if (held != 0 && held < blocks_that_fit(usage, sm)) usage.shared_bytes = sm.shared_bytes / held;
+  return usage;
 }
 
 std::uint64_t usable_registers(const Usage& block, const Resources& sm) {

@@ -17,7 +17,8 @@ sm::Demand demand_of(const Kernel& kernel, std::uint32_t threads,
 
 // 0 if such a block cannot be launched.
 unsigned blocks_per_sm(const Kernel& kernel, std::uint64_t threads,
-                       std::uint64_t dynamic_shared_bytes, const gpu::Limits& limits);
+                       std::uint64_t dynamic_shared_bytes, const gpu::Limits& limits,
+                       int carveout_percent = sm::kNoPreference);
 unsigned max_block_threads(const Kernel& kernel, const gpu::Limits& limits);
 
 // Opts in to more than Limits::max_block_shared_bytes. Throws Refusal past what an SM has.

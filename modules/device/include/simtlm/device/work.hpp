@@ -24,6 +24,7 @@ struct Launch {
   std::uint64_t dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;  // laid out as the kernel's Program::parameters says
   bool cooperative = false;
+  int carveout_percent = -1;  // the preferred share of the most shared memory, if not negative
 };
 
 struct Extent {

@@ -24,6 +24,11 @@ struct AtomicLanes {
   std::uint32_t lanes = 0;
   std::uint8_t bytes = 0;               // of each lane's operand
   std::array<std::uint8_t, 32> offset;  // of each lane's target in the line
+  bool combined = false;                // the SM has summed them, so they cost what one lane does
+
+  unsigned operand_bytes() const { return (combined ? 1 : __builtin_popcount(lanes)) * bytes; }
+  // The most lanes that share one address, which must take turns.
+  unsigned turns() const;
 };
 
 // A request for part of one line, which comes back as its own response. Every request is answered.
@@ -35,13 +40,16 @@ struct alignas(64) MemoryPayload : tlm::tlm_generic_payload {
     read,
     write,
     atomic,
-    reduction,   // an atomic whose response carries no values
-    invalidate,  // everything in the first cache that it meets, which completes it at once
+    reduction,  // an atomic whose response carries no values
+    // Everything in the first cache that it meets, which completes it at once. Its tag is the
+    // bytes of that cache's array that shared memory takes from now on.
+    invalidate,
   };
   enum class Caching : std::uint8_t {
     all_levels,
     home_only,   // an L1 neither serves nor keeps it
     write_back,  // local memory: an L1 keeps what is written until it evicts it
+    program,     // instructions and constants, which L2 counts apart
   };
   // How the block that a response has just left served it.
   enum class Served : std::uint8_t { from_below, hit, opened_row };
@@ -61,6 +69,8 @@ struct alignas(64) MemoryPayload : tlm::tlm_generic_payload {
   std::uint64_t physical = 0;  // where a network keeps the address that it restores in the response
   std::uint8_t awaited = 0;    // the sectors for which a cache is holding it
   Served served = Served::from_below;
+  std::uint8_t half = 0;  // of the chip, in which its requester lies: 0 or 1
+  bool crosses = false;   // a split L2's own: the response comes from the other half
 
   // A write's bytes, or a read's whole sectors.
   alignas(64) std::array<std::byte, kLineBytes> data;

@@ -23,8 +23,9 @@ struct PortSpec {
   enum class Side : std::uint8_t { initiator, target };
   std::string name;
   Side side;
-  std::string protocol;  // a payload type's kProtocol
-  bool many = false;     // has as many sockets as links reach it
+  std::string protocol;   // a payload type's kProtocol
+  bool many = false;      // has as many sockets as links reach it
+  bool optional = false;  // may be left unlinked; the block has a width for it only if it is linked
 };
 
 struct CounterSpec {

@@ -17,6 +17,7 @@ struct Grid {
   std::uint64_t code_address = 0;
   std::uint64_t constant_address = 0;
   std::uint64_t local_address = 0;
+  std::uint32_t carveout = 0;  // bytes of the L1's array that it needs as shared memory
 };
 
 struct DispatchPayload {
