@@ -87,3 +87,36 @@ links:
   - l2.out -> dram.in
   - sm.port.host -> pcie.in
   - pcie.out -> host.in
+
+# Estimates. See docs/power.md.
+power:
+  type: power_model
+  nominal_voltage: 0.9V
+  voltages: 0.7V at 802MHz, 0.75V at 1087MHz, 0.9V at 1380MHz
+  board: 15W
+  leakage: 100mW
+  sm_cycle: 130pJ
+  dram_cycle: 6nJ
+  issue:
+    type: issue_monitor
+    link: sm.scheduler.issue
+    awake: 54mW
+    awake_lane: 2mW
+    instruction: 80pJ
+    operand: 1pJ
+    int: 3pJ
+    fp32: 4pJ
+    fp64: 20pJ
+    half: 4pJ
+    sfu: 15pJ
+    convert: 8pJ
+    tensor: 12pJ
+    uniform: 0.2pJ
+    branch: 1pJ
+    load_store: 3pJ
+  shared: {type: shared_monitor, link: sm.shared.in, wavefront: 250pJ}
+  l1: {type: memory_monitor, link: sm.l1.in, byte: 3pJ}
+  network: {type: memory_monitor, link: sm.port.out, byte: 10pJ}
+  l2: {type: memory_monitor, link: l2.in, byte: 6pJ}
+  dram: {type: dram_monitor, link: dram.in, byte: 40pJ, activation: 909pJ}
+  pcie: {type: host_monitor, link: pcie.in, byte: 80pJ}
