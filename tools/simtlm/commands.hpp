@@ -24,6 +24,7 @@ int run(const RunRequest& request);
 // Of the options, these use only the platform and its overrides.
 int check(const std::vector<std::string>& files, const gpu::RunOptions& options);
 int describe_platform(const gpu::RunOptions& options);
+int draw_platform(const gpu::RunOptions& options);
 int list_platforms();
 
 bool is_yaml_name(const std::string& path);

@@ -186,6 +186,7 @@ int dispatch(int argc, char** argv) {
            .add_option("NAME", request.options.platform, "A shipped platform or a YAML file")
            ->type_name("");
   add_set(platforms_command, request.options);
+  const CLI::Option& dot = *platforms_command.add_flag("--dot", "Draw it, for Graphviz");
   app.footer(kExamples);
 
   // What follows -- is never parsed, so a program's arguments reach it untouched.
@@ -216,7 +217,8 @@ int dispatch(int argc, char** argv) {
   }
   if (platforms_command) {
     if (!rest.empty()) throw InputError(fmt::format("unexpected argument '{}'", rest.front()));
-    if (name) return describe_platform(request.options);
+    if (name) return dot ? draw_platform(request.options) : describe_platform(request.options);
+    if (dot) throw InputError("--dot needs a platform's name");
     if (!request.options.overrides.empty()) throw InputError("--set needs a platform's name");
     return list_platforms();
   }

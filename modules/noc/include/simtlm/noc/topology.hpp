@@ -23,7 +23,9 @@ struct Topology {
     std::vector<unsigned> routers;
 
     unsigned router_of(unsigned socket, unsigned sockets) const {
-      return routers[std::uint64_t{socket} * routers.size() / sockets];
+      // An odd one out joins the last router, so that a copy engine does not shift the SMs.
+      const std::uint64_t lead = sockets > routers.size() ? routers.size() - 1 : 0;
+      return routers[(std::uint64_t{socket} * routers.size() + lead) / sockets];
     }
   };
 
