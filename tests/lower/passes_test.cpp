@@ -24,10 +24,10 @@ std::vector<unsigned> lines_of(const std::string& body, const std::string& decla
 
 using Lines = std::vector<unsigned>;
 
-TEST(Passes, AnIndexedLoadIsAMultiplyAddAndALoad) {
+TEST(Passes, AnIndexedLoadIsAShiftedSumAndALoad) {
   EXPECT_EQ(lines_of("cvta.to.global.u64 %w0, %in;\n cvt.s64.s32 %w1, %t;\n shl.b64 %w2, %w1, 2;\n"
                      "add.s64 %w3, %w0, %w2;\n add.s64 %w4, %w3, 64;\n ld.global.u32 %v, [%w4];"),
-            (Lines{4, 6}));
+            (Lines{4, 4, 6}));
 }
 
 TEST(Passes, AWideningOfAWideRegisterReadsOnlyItsLowHalf) {
@@ -43,7 +43,7 @@ TEST(Passes, APointerChaseIsOneMicroOpForEachLoad) {
       lines_of("mov.u64 %w0, %in;\n L: cvta.to.global.u64 %w1, %w0;\n ld.global.u64 %w2, [%w1];\n"
                "cvta.to.global.u64 %w3, %w2;\n ld.global.u64 %w4, [%w3];\n mov.u64 %w0, %w4;\n"
                "@%p bra L;\n cvt.u32.u64 %v, %w4;"),
-      (Lines{1, 1, 3, 5, 7, 8}));
+      (Lines{1, 1, 3, 5, 7}));
 }
 
 TEST(Passes, ProductsFuseUnlessTheyNameTheirRounding) {
@@ -57,7 +57,7 @@ TEST(Passes, ProductsFuseUnlessTheyNameTheirRounding) {
 TEST(Passes, SignsAndLogicCostNothing) {
   EXPECT_EQ(lines_of("abs.f32 %f0, %t;\n neg.f32 %f1, %f0;\n mul.f32 %v, %f1, %f0;"), (Lines{3}));
   EXPECT_EQ(lines_of("setp.gt.u32 %p, %t, 1;\n setp.lt.u32 %q, %t, 9;\n and.pred %s, %p, %q;\n"
-                     "selp.u32 %v, 1, 2, %s;"),
+                     "selp.u32 %v, 1, 0, %s;"),
             (Lines{2, 3, 4}));
 }
 
@@ -76,11 +76,12 @@ TEST(Passes, SharedLoadsMergeOnlyWhenSurelyAligned) {
 
 TEST(Passes, LoadsPassOnlyWhatCannotChangeThem) {
   const auto body = [](const std::string& between) {
-    return "ld.global.u32 %a, [%in];\n" + between + "\n ld.global.u32 %v, [%in+4];";
+    return "ld.global.u32 %a, [%mine];\n" + between + "\n ld.global.u32 %v, [%mine+4];";
   };
   EXPECT_EQ(lines_of(body("st.shared.u32 [0], %a;")), (Lines{1, 3, 2}));
-  EXPECT_EQ(lines_of(body("st.global.u32 [%out], %a;")), (Lines{1, 2, 3}));
-  EXPECT_EQ(lines_of(body("st.u32 [%out], %a;")), (Lines{1, 2, 3}));
+  EXPECT_EQ(lines_of(body("st.global.u32 [%mine+8], %a;")), (Lines{1, 3, 2}));
+  EXPECT_EQ(lines_of(body("st.global.u8 [%mine+7], %a;")), (Lines{1, 2, 3}));
+  EXPECT_EQ(lines_of(body("st.u32 [%mine+8], %a;")), (Lines{1, 2, 3}));
   EXPECT_EQ(lines_of(body("st.shared.u32 [0], %a; bar.sync 0;")), (Lines{1, 2, 2, 3}));
   EXPECT_EQ(lines_of(body("mov.u32 %b, %clock; st.shared.v2.u32 [0], {%a, %b};")),
             (Lines{1, 2, 3, 2}));
@@ -92,10 +93,85 @@ TEST(Passes, AShortBranchBecomesAGuard) {
       (Lines{2, 4}));
 }
 
+// The units of the micro-ops that a line of the body became.
+std::string units_of(const std::string& body, unsigned architecture = 70, unsigned line = 1) {
+  Options tuned = options();
+  tuned.architecture = architecture;
+  const Machine machine(kernel(body), tuned);
+  std::string units;
+  for (std::uint32_t pc = 0; pc < machine.program().ops.size(); ++pc) {
+    if (machine.program().place_of(pc).line != line + 2) continue;
+    units += units.empty() ? "" : " ";
+    units += isa::kUnitNames[unsigned(machine.program().ops[pc].unit)];
+  }
+  return units;
+}
+
+// The expected instructions are those in ptxas's output.
+TEST(Generations, SeveralInstructionsBecomeOne) {
+  for (const char* body : {
+           "add.s32 %a, %t, %t; sub.s32 %v, %a, 9;",                       // IADD3
+           "not.b32 %a, %t; and.b32 %b, %a, 12; xor.b32 %v, %b, %t;",      // LOP3
+           "shr.u32 %a, %t, 31; add.s32 %v, %a, %t;",                      // LEA.HI
+           "shr.u64 %w0, %mine, 32; cvt.u32.u64 %a, %w0; abs.s32 %v, %a;"  // IABS
+       }) {
+    EXPECT_EQ(units_of(body), "int") << body;
+  }
+  EXPECT_EQ(units_of("add.s32 %a, %t, %t; sub.s32 %v, %a, 9;", 35), "int int");
+}
+
+TEST(Generations, EachGenerationMultipliesInItsOwnWay) {
+  const std::string product = "mul.lo.s32 %v, %t, %t;";
+  EXPECT_EQ(units_of(product, 13), "int int int int");
+  EXPECT_EQ(units_of("mul24.lo.s32 %v, %t, %t;", 13), "int");
+  EXPECT_EQ(units_of(product, 61), "int int int");
+  EXPECT_EQ(units_of(product, 70), "fp32");
+  EXPECT_EQ(units_of(product, 86), "int");
+}
+
+TEST(Generations, ADivisionBranchesRoundItsSlowPath) {
+  EXPECT_EQ(units_of("div.rn.f32 %v, %t, %t;", 80),
+            "branch sfu sfu fp32 fp32 fp32 fp32 fp32 branch branch");
+  EXPECT_EQ(units_of("mov.u32 %a, %ctaid.x;\n div.rn.f32 %v, %a, %a;", 80, 2),
+            "sfu sfu fp32 fp32 fp32 fp32 fp32 branch");
+}
+
+TEST(Generations, OnlyBranchesThatMayPartLanesOpenARegion) {
+  const auto slots = [](const std::string& index, unsigned architecture) {
+    Options tuned = options();
+    tuned.architecture = architecture;
+    const std::string body = "mov.u32 %a, " + index + "; setp.eq.u32 %p, %a, 0; @%p bra END;";
+    return Machine(kernel(body + "membar.cta; END:"), tuned).program().ops.size();
+  };
+  EXPECT_EQ(slots("%tid.y", 70), slots("%ctaid.y", 70) + 3);  // BMOV, BSSY and BSYNC
+  EXPECT_EQ(slots("%tid.y", 80), slots("%ctaid.y", 80) + 2);
+}
+
+TEST(Generations, UniformWorkLeavesTheLanesFromTuringOn) {
+  const std::string body = "mov.u32 %a, %ntid.x; shr.u32 %b, %a, 5;\n xor.b32 %v, %b, %t;";
+  EXPECT_EQ(units_of(body, 75), "uniform");
+  EXPECT_EQ(units_of(body, 75, 2), "int");
+  EXPECT_EQ(units_of(body, 70).find("uniform"), std::string::npos);
+}
+
+TEST(Generations, ACountedLoopIsUnrolledUnlessItSaysNot) {
+  const auto body = [](const std::string& pragma) {
+    return "mov.u32 %a, 0; mov.u64 %w0, %in;\n L: " + pragma +
+           "\n ld.global.u32 %b, [%w0];\n add.u32 %v, %v, %b;"
+           "\n add.s64 %w0, %w0, 4; add.s32 %a, %a, 1; setp.le.u32 %p, %a, %t; @%p bra L;";
+  };
+  Lines lines = lines_of(body(""));
+  lines.erase(std::remove_if(lines.begin(), lines.end(), [](unsigned n) { return n < 3 || n > 4; }),
+              lines.end());
+  EXPECT_EQ(lines, (Lines{3, 3, 3, 3, 4, 4, 3, 4})) << "four loads and two IADD3, then the rest";
+  EXPECT_EQ(units_of(body(".pragma \"nounroll\";"), 70, 3), "load_store");
+  expect_results(kernel(body("")), 64, [](Word t) { return (t + 1) * (200 + t) / 2; });
+}
+
 TEST(Passes, ADivisionTakesManySlots) { EXPECT_GT(lines_of("div.u32 %v, 1000, %t;").size(), 8U); }
 
 TEST(Passes, AnAtomicWithNoReaderIsAReduction) {
-  const Machine machine(kernel("atom.global.add.u32 %a, [%in], 1;"));
+  const Machine machine(kernel("atom.global.add.u32 %a, [%mine], %t;"));
   for (std::uint32_t pc = 0; pc < machine.program().ops.size(); ++pc) {
     if (machine.program().place_of(pc).line != 3) continue;
     EXPECT_EQ(isa::unpack<isa::MemoryMode>(machine.program().ops[pc].mode).access(),
@@ -110,8 +186,8 @@ TEST(Passes, RegistersAreReused) {
   for (int i = 1; i < 32; ++i) {
     chain += "xor.b32 %r" + std::to_string(i) + ", %r" + std::to_string(i - 1) + ", %t;";
   }
-  // One for the chain, %t, two for %mine, and the two that ptxas keeps.
-  EXPECT_LE(Machine(kernel(chain + "mov.u32 %v, %r31;")).program().live_registers, 6U);
+  // One for the chain, %t, two for %mine, and the five spare ones.
+  EXPECT_LE(Machine(kernel(chain + "mov.u32 %v, %r31;")).program().live_registers, 9U);
 }
 
 TEST(Passes, AGuardedFirstWriteHoldsNoRegisterBeforeItsBlock) {
@@ -122,7 +198,7 @@ TEST(Passes, AGuardedFirstWriteHoldsNoRegisterBeforeItsBlock) {
         "@%p bra L{0}; membar.cta; L{0}:",
         i);
   }
-  EXPECT_LE(Machine(kernel(body)).program().live_registers, 6U);
+  EXPECT_LE(Machine(kernel(body)).program().live_registers, 10U);
 }
 
 // The harness adds 5 instructions before the body and 2 after it. Of 48 threads, 8 run the
@@ -167,6 +243,7 @@ class RandomProgram {
 
  private:
   static constexpr int kRegisters = 6;
+  static constexpr unsigned kDeepest = 3;
 
   unsigned pick(unsigned count) { return random_() % count; }
   std::string number(unsigned limit) { return std::to_string(pick(limit)); }
@@ -188,6 +265,8 @@ class RandomProgram {
         text += std::to_string(4 * pick(4));
       } else if (letter == 'B') {
         text += statements(depth + 1);
+      } else if (letter == 'F') {
+        text += statements(kDeepest);
       } else {
         text += letter == '#' ? name : std::string(1, letter);
       }
@@ -217,7 +296,19 @@ class RandomProgram {
         ".reg .b64 a#; mul.wide.s32 a#, R, X; Gadd.s64 %w0, %w0, a#; mov.b64 {R, _}, %w0;",
         ".reg .pred a#; setp.ne.u32 a#, R, X; Gor.pred P, P, a#;",
         ".reg .b32 a#; @%p mov.u32 a#, R; @%p add.u32 R, a#, X;",
+        ".reg .b32 a#, b#; and.b32 a#, R, X; not.b32 b#, a#; Gxor.b32 R, b#, X;",
+        ".reg .b32 a#, b#; neg.s32 a#, R; sub.s32 b#, X, a#; Gadd.s32 R, b#, X;",
+        ".reg .b32 a#, b#; add.s32 a#, R, 5; add.s32 b#, 9, a#; mad.lo.s32 R, 3, 7, b#;",
+        ".reg .b32 a#; .reg .pred b#; and.b32 a#, R, 6; setp.eq.u32 b#, a#, 0; not.pred P, b#;",
+        ".reg .pred a#; not.pred a#, P; @a# shr.u32 R, R, 1; Gxor.pred P, a#, P;",
+        ".reg .b64 a#, b#; mov.b64 a#, {R, R}; shr.u64 b#, a#, 32; Gcvt.u32.u64 R, b#;",
+        ".reg .b32 a#, b#; xor.b32 a#, %r0, %r1; mov.u32 R, X; xor.b32 b#, %r0, %r1;"
+        "mad.lo.u32 R, a#, 3, b#;",
         // Those that nest come last.
+        ".reg .b32 n#; .reg .pred a#; and.b32 n#, R, 15; l#: F add.s32 n#, n#, -1;"
+        "setp.ge.s32 a#, n#, 0; @a# bra l#;",
+        ".reg .b32 n#, m#; .reg .pred a#; and.b32 n#, R, 7; l#: setp.eq.u32 a#, 17, n#;"
+        "add.s32 m#, n#, 1; add.u32 R, R, n#; F mov.u32 n#, m#; @!a# bra l#; add.u32 R, R, m#;",
         ".reg .b32 a#; mov.u32 a#, R; B add.u32 R, a#, X;",
         ".reg .b32 a#; shl.b32 a#, R, 3; B add.u32 R, a#, X;",
         ".reg .pred a#; setp.gt.s32 a#, R, X; B and.pred P, a#, P;",
@@ -228,10 +319,10 @@ class RandomProgram {
         ".reg .b32 n#; .reg .pred a#; and.b32 n#, R, 3; l#: B @P bra e#; B sub.s32 n#, n#, 1;"
         "setp.ge.s32 a#, n#, 0; @a# bra l#; e#:",
     };
-    constexpr unsigned kFlat = 20;
+    constexpr unsigned kFlat = 27;
     std::string text;
     for (unsigned count = 1 + pick(depth == 0 ? 24 : 4); count > 0; --count) {
-      text += fill(kPatterns[pick(depth < 3 ? kPatterns.size() : kFlat)], depth);
+      text += fill(kPatterns[pick(depth < kDeepest ? kPatterns.size() : kFlat)], depth);
     }
     return text;
   }
@@ -245,7 +336,9 @@ TEST(Oracle, OptimisedProgramsAgreeWithPlainOnes) {
   for (unsigned seed = 0; seed < 500; ++seed) {
     const std::string text = RandomProgram(seed).text();
     Machine plain(text, options(isa::Divergence::stack, false));
-    Machine optimised(text);
+    Options tuned = options();
+    tuned.architecture = std::array{13, 35, 61, 70, 75, 90}[seed % 6];
+    Machine optimised(text, tuned);
     ASSERT_EQ(plain.run(kThreads), State::finished) << text;
     ASSERT_EQ(optimised.run(kThreads), State::finished) << text;
     ASSERT_EQ(optimised.results(kThreads), plain.results(kThreads)) << text;

@@ -49,25 +49,20 @@ SlotAssignment allocate_registers(const Function& function) {
   }
   std::sort(starts.begin(), starts.end());
 
-  // A width's number is also its size in words.
   const auto pool_of = [&](std::uint32_t reg) { return unsigned(function.registers[reg]); };
   SlotAssignment assignment;
   assignment.slots.resize(intervals.size());
   std::array<std::vector<std::uint32_t>, isa::kWidths> free;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> ends;
-  std::uint32_t words = 0;
   for (const auto& [start, reg] : starts) {
     for (; !ends.empty() && ends.top().first < start; ends.pop()) {
       free[pool_of(ends.top().second)].push_back(assignment.slots[ends.top().second]);
-      words -= pool_of(ends.top().second);
     }
     const unsigned pool = pool_of(reg);
     if (free[pool].empty()) free[pool].push_back(assignment.pool_sizes[pool]++);
     assignment.slots[reg] = free[pool].back();
     free[pool].pop_back();
     ends.emplace(intervals[reg].end, reg);
-    words += pool;
-    assignment.peak_words = std::max(assignment.peak_words, words);
   }
   return assignment;
 }

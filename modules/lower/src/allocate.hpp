@@ -11,7 +11,6 @@ namespace simtlm::lower {
 struct SlotAssignment {
   std::vector<std::uint32_t> slots;  // for each register, within its width's pool
   std::array<std::uint32_t, isa::kWidths> pool_sizes{};
-  std::uint32_t peak_words = 0;  // the most 32-bit words that a thread holds at once
 };
 
 SlotAssignment allocate_registers(const Function& function);

@@ -4,6 +4,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "recipes.hpp"
+
 namespace simtlm::lower {
 namespace {
 
@@ -14,17 +16,33 @@ Shape shape_of(const std::string& spelling) {
         {"mul.wide.u32", Shape::multiply_wide_unsigned},
         {"cvt.s64.s32", Shape::widen_signed},
         {"cvt.u64.u32", Shape::widen_unsigned},
+        {"mad.wide.s32", Shape::multiply_add_wide},
+        {"mad.wide.u32", Shape::multiply_add_wide},
+        {"mov.b64", Shape::alias},
+        {"cvt.u32.u64", Shape::alias},
+        {"cvt.u16.u32", Shape::alias},
+        {"cvt.u16.u64", Shape::alias},
+        {"xor.pred", Shape::predicate_xor},
+        {"not.pred", Shape::predicate_not},
         {"and.pred", Shape::predicate_and},
         {"or.pred", Shape::predicate_or},
     };
     for (const std::string type : {"s32", "u32", "s64", "u64"}) {
       table["add." + type] = Shape::add;
+      table["sub." + type] = Shape::subtract;
+      table["neg." + type] = Shape::negate;
+      table["shr." + type] = Shape::shift_right;
       table["mul.lo." + type] = Shape::multiply;
       table["mad.lo." + type] = Shape::multiply_add;
+    }
+    for (const char* spelling : {"div.s32", "div.u32", "rem.s32", "rem.u32"}) {
+      table[spelling] = Shape::divide;
     }
     for (const std::string type : {"b32", "b64"}) {
       table["shl." + type] = Shape::shift_left;
       table["and." + type] = Shape::bit_and;
+      table["or." + type] = table["xor." + type] = Shape::bit_logic;
+      table["not." + type] = Shape::bit_not;
     }
     for (const std::string type : {"f32", "ftz.f32", "f64"}) {
       table["mul." + type] = Shape::float_multiply;
@@ -108,8 +126,9 @@ Instruction Builder::from(const isa::Arithmetic& arithmetic, const std::string& 
   Instruction instruction;
   instruction.op.compute = arithmetic.compute;
   instruction.op.mode = arithmetic.mode;
-  instruction.op.unit = arithmetic.costs.front().unit;
-  instruction.costs = arithmetic.costs;
+  instruction.costs = recipe_for(spelling, arithmetic.costs, architecture_);
+  instruction.op.unit = instruction.costs.front().unit;
+  instruction.operation = operation_number(spelling);
   instruction.shape = shape_of(spelling);
   instruction.wrapped = wrapping_of(arithmetic);
   instruction.flushes = spelling.find(".ftz") != std::string::npos;

@@ -11,9 +11,11 @@ namespace simtlm::lower {
 // Makes instructions, and keeps the program's tables that they refer to.
 class Builder {
  public:
-  Builder(isa::Program& program, isa::HostVectors vectors) : program_(program), vectors_(vectors) {}
+  Builder(isa::Program& program, isa::HostVectors vectors, unsigned architecture)
+      : program_(program), vectors_(vectors), architecture_(architecture) {}
 
   const isa::Program& program() const { return program_; }
+  unsigned architecture() const { return architecture_; }
 
   Value constant(const isa::Constant& constant);
   Value literal(std::uint64_t bits, Width width = Width::narrow);
@@ -28,7 +30,12 @@ class Builder {
   Instruction compute(const std::string& spelling, Value result, std::vector<Value> sources);
   Instruction move(Value result, Value source);
 
-  static Instruction from(const isa::Arithmetic& arithmetic, const std::string& spelling);
+  Instruction from(const isa::Arithmetic& arithmetic, const std::string& spelling);
+  // For Instruction::operation.
+  std::uint32_t operation_number(const std::string& spelling) {
+    return operations_.try_emplace(spelling, operations_.size() + 1).first->second;
+  }
+
   static Instruction perform(isa::Performer performer, Unit unit, Order order,
                              std::vector<Value> results = {}, std::vector<Value> sources = {});
   // `mode` needs only its element size, kind and options. For a load, `values` are the results.
@@ -41,6 +48,8 @@ class Builder {
  private:
   isa::Program& program_;
   isa::HostVectors vectors_;
+  unsigned architecture_;
+  std::map<std::string, std::uint32_t> operations_;
   std::map<std::tuple<std::uint64_t, isa::Constant::Source, Width, unsigned, bool>, std::uint32_t>
       constants_;
   std::map<std::string, Instruction> decoded_;

@@ -6,26 +6,45 @@
 #include <limits>
 
 #include "allocate.hpp"
+#include "liveness.hpp"
 #include "module_image.hpp"
+#include "passes/passes.hpp"
+#include "recipes.hpp"
 #include "simtlm/base/bits.hpp"
 
 namespace simtlm::lower {
 namespace {
 
 constexpr std::uint32_t kVectorAlignment = 64;
-constexpr std::uint32_t kMostRegisters = 255;
 constexpr std::uint32_t kRegistersPerBlock = 64 << 10;
-constexpr std::uint32_t kReservedRegisters = 2;  // ptxas keeps two beyond those that it uses
 
 // One slot of each pool takes unwanted results. The first predicate is the true guard.
 constexpr std::array<std::uint32_t, isa::kWidths> kSinkSlots = {1, 0, 0};
 constexpr std::array<std::uint32_t, isa::kWidths> kReservedSlots = {2, 1, 1};
 
+// The feeders' scratch values follow the reserved slots.
+std::array<std::uint32_t, isa::kWidths> slots_before_registers(
+    const std::vector<Function>& functions) {
+  std::array<std::uint32_t, isa::kWidths> sizes = kReservedSlots;
+  for (const Function& function : functions) {
+    for (const Block& block : function.blocks) {
+      for (const Instruction& instruction : block.code) {
+        for (const Value& source : instruction.sources) {
+          if (source.kind != Value::Kind::scratch) continue;
+          const auto pool = unsigned(source.width);
+          sizes[pool] = std::max(sizes[pool], kReservedSlots[pool] + source.index + 1);
+        }
+      }
+    }
+  }
+  return sizes;
+}
+
 // The place of every function's slots, in a warp's storage and on its scoreboard.
 class RegisterFile {
  public:
   explicit RegisterFile(const std::vector<Function>& functions) {
-    std::array<std::uint32_t, isa::kWidths> sizes = kReservedSlots;
+    std::array<std::uint32_t, isa::kWidths> sizes = slots_before_registers(functions);
     for (const Function& function : functions) {
       SlotAssignment& assignment = assignments_.emplace_back(allocate_registers(function));
       for (std::size_t reg = 0; reg < function.registers.size(); ++reg) {
@@ -52,17 +71,10 @@ class RegisterFile {
   std::uint32_t bytes() const { return bytes_; }
   std::uint32_t ids() const { return ids_; }
 
-  // The kernel's words and those of its hungriest callee.
-  std::uint32_t peak_words() const {
-    std::uint32_t callee = 0;
-    for (std::size_t i = 1; i < assignments_.size(); ++i) {
-      callee = std::max(callee, assignments_[i].peak_words);
-    }
-    return assignments_.front().peak_words + callee;
-  }
-
  private:
   std::uint32_t slot(std::size_t function, const Value& value) const {
+    if (value.kind == Value::Kind::scratch)
+      return kReservedSlots[unsigned(value.width)] + value.index;
     return value.is_register() ? assignments_[function].slots[value.index]
                                : kSinkSlots[unsigned(value.width)];
   }
@@ -76,7 +88,7 @@ class RegisterFile {
 
 class Emitter {
  public:
-  Emitter(const RegisterFile& registers, isa::Program& program)
+  Emitter(const RegisterFile& registers, FusedProgram& program)
       : registers_(registers), program_(program), pool_(std::move(program.constants)) {
     program.constants.clear();
     offsets_.resize(pool_.size(), kNone);
@@ -96,13 +108,20 @@ class Emitter {
 
   // The tables have stopped growing, so micro-ops can point into them.
   void finish() {
+    const auto point = [&](isa::MicroOp& op, const TableStarts& starts) {
+      op.operands = program_.operands.data() + starts.first;
+      op.registers = program_.register_ids.data() + starts.second;
+    };
     for (std::size_t pc = 0; pc < program_.ops.size(); ++pc) {
-      program_.ops[pc].operands = program_.operands.data() + table_starts_[pc].first;
-      program_.ops[pc].registers = program_.register_ids.data() + table_starts_[pc].second;
+      point(program_.ops[pc], table_starts_[pc]);
     }
+    for (std::size_t i = 0; i < part_starts_.size(); ++i)
+      point(program_.parts[i].op, part_starts_[i]);
   }
 
  private:
+  using TableStarts = std::pair<std::size_t, std::size_t>;  // of operands, and of register ids
+
   void add(const Instruction& instruction, const Block& block) {
     std::vector<isa::RegisterId>& ids = program_.register_ids;
     const std::size_t first_id = ids.size();
@@ -127,8 +146,7 @@ class Emitter {
       op.on_path = block.guard ? 0 : isa::kAllLanes;
       wait_for(*guard);
     }
-    if (instruction.wrapped.changes_signs() ||
-        instruction.wrapped.logic != isa::WrappedHandler::Logic::none) {
+    if (instruction.is_wrapped()) {
       op.compute = nullptr;
       op.perform = isa::run_wrapped;
       op.offset = program_.wrapped_handlers.size();
@@ -136,6 +154,27 @@ class Emitter {
     }
     op.register_count = ids.size() - first_id;
     program_.origins.push_back({std::uint32_t(function_), instruction.line});
+    if (!instruction.feeders.empty()) fuse(instruction, op);
+  }
+
+  // The micro-op becomes the last of a run of parts, and leaves one in its place that runs them.
+  void fuse(const Instruction& instruction, isa::MicroOp& op) {
+    const std::size_t first = program_.parts.size();
+    for (const Feeder& feeder : instruction.feeders) {
+      part_starts_.emplace_back(program_.operands.size(), 0);
+      isa::MicroOp& part = program_.parts.emplace_back().op;
+      part.compute = feeder.compute;
+      part.mode = feeder.mode;
+      for (const Value& result : feeder.results) program_.operands.push_back(operand(result));
+      for (std::uint32_t i = 0; i < feeder.sources; ++i) {
+        program_.operands.push_back(operand(instruction.sources[feeder.first_source + i]));
+      }
+    }
+    part_starts_.push_back(table_starts_.back());
+    program_.parts.push_back({op, true});
+    op.compute = nullptr;
+    op.perform = run_fused;
+    op.offset = first;
   }
 
   // Only the constants that are still in use enter the bank.
@@ -159,10 +198,11 @@ class Emitter {
   }
 
   const RegisterFile& registers_;
-  isa::Program& program_;
+  FusedProgram& program_;
   std::vector<isa::Constant> pool_;
   std::vector<std::uint32_t> offsets_;
-  std::vector<std::pair<std::size_t, std::size_t>> table_starts_;
+  std::vector<TableStarts> table_starts_;
+  std::vector<TableStarts> part_starts_;
   std::size_t function_ = 0;
 };
 
@@ -170,9 +210,7 @@ class Emitter {
 void keep_counts(Function& function) {
   for (Block& block : function.blocks) {
     if (!block.code.empty() || block.ptx_instructions == 0) continue;
-    Instruction& carrier = block.code.emplace_back();
-    carrier.op.compute = isa::do_nothing;
-    carrier.line = block.line;
+    block.code.push_back(idle_step(Unit::integer, block.line));
   }
 }
 
@@ -186,8 +224,19 @@ std::uint64_t directive_product(const ptx::Function& kernel, const char* name) {
   return product;
 }
 
+// The kernel's and those of its hungriest callee.
+std::uint32_t estimate_registers(const std::vector<Function>& functions) {
+  std::uint32_t callee = 0;
+  for (std::size_t i = 1; i < functions.size(); ++i) {
+    callee = std::max(callee, peak_words(functions[i]));
+  }
+  const Function& kernel = functions.front();
+  return std::min(peak_words(kernel) + kSpareRegisters, kernel.register_budget) + callee;
+}
+
 // ptxas would spill to stay within the limits that the kernel's directives set.
-void estimate_resources(const ptx::Function& kernel, std::uint32_t words, isa::Program& program) {
+void estimate_resources(const ptx::Function& kernel, std::uint32_t registers,
+                        isa::Program& program) {
   program.max_block_threads =
       std::max(directive_product(kernel, "maxntid"), directive_product(kernel, "reqntid"));
   const std::uint64_t resident_threads =
@@ -197,13 +246,12 @@ void estimate_resources(const ptx::Function& kernel, std::uint32_t words, isa::P
   if (resident_threads != 0) limit = std::min(limit, kRegistersPerBlock / resident_threads);
   if (const std::uint64_t most = directive_product(kernel, "maxnreg"))
     limit = std::min(limit, most);
-  program.live_registers =
-      std::max<std::uint64_t>(std::min<std::uint64_t>(words + kReservedRegisters, limit), 1);
+  program.live_registers = std::max<std::uint64_t>(std::min<std::uint64_t>(registers, limit), 1);
 }
 
 }  // namespace
 
-void emit(const ptx::Module& module, std::vector<Function>& functions, isa::Program& program) {
+void emit(const ptx::Module& module, std::vector<Function>& functions, FusedProgram& program) {
   const ptx::Function& kernel = module.functions[functions.front().number];
   const RegisterFile registers(functions);
   if (registers.ids() > std::numeric_limits<isa::RegisterId>::max()) {
@@ -214,7 +262,7 @@ void emit(const ptx::Module& module, std::vector<Function>& functions, isa::Prog
   program.name = kernel.name;
   program.register_bytes = registers.bytes();
   program.scoreboard_size = registers.ids();
-  estimate_resources(kernel, registers.peak_words(), program);
+  estimate_resources(kernel, estimate_registers(functions), program);
 
   Emitter emitter(registers, program);
   for (std::size_t i = 0; i < functions.size(); ++i) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ir.hpp"
+#include "fusion.hpp"
 
 namespace simtlm::lower {
 
 // Allocates registers and writes the micro-ops. The first function is the kernel.
-void emit(const ptx::Module& module, std::vector<Function>& functions, isa::Program& program);
+void emit(const ptx::Module& module, std::vector<Function>& functions, FusedProgram& program);
 
 }  // namespace simtlm::lower

@@ -17,7 +17,7 @@ using isa::Width;
 constexpr std::uint32_t kNone = ~std::uint32_t{0};
 
 struct Value {
-  enum class Kind : std::uint8_t { sink, reg, constant };
+  enum class Kind : std::uint8_t { sink, reg, constant, scratch };  // the last is a Feeder's result
   Kind kind = Kind::sink;
   Width width = Width::narrow;
   std::uint32_t index = 0;  // into Function::registers or Program::constants
@@ -31,11 +31,21 @@ struct Value {
 enum class Shape : std::uint8_t {
   other,
   move,
+  alias,  // it only names a part of a register, or a pair of them
+  block_index,
   add,
+  subtract,
+  negate,
   multiply,
   multiply_add,
+  multiply_add_wide,
+  divide,     // also the remainder, of 32 bits
+  shift_add,  // a multiply_add that stands for a shift and an addition
   shift_left,
+  shift_right,
   bit_and,
+  bit_logic,  // or, xor
+  bit_not,
   widen_signed,
   widen_unsigned,
   multiply_wide_signed,
@@ -48,6 +58,8 @@ enum class Shape : std::uint8_t {
   compare,  // setp with one result and two sources
   predicate_and,
   predicate_or,
+  predicate_xor,
+  predicate_not,
   access,  // MicroOp::mode is a MemoryMode, and the first source is the address
   texel_fetch,
 };
@@ -62,10 +74,30 @@ constexpr Order kSequenced = 1 << 2;  // with all others that are
 constexpr Order kFence = 1 << 3;      // with everything
 }  // namespace order
 
+// One machine operation of an instruction's expansion.
+struct Cost {
+  // From Volta on the FMA pipe multiplies integers, and so can also add, shift and move them.
+  enum class Kind : std::uint8_t { fixed, product, either_pipe };
+  Unit unit = Unit::integer;
+  bool chained = true;  // waits for the operation before it; the first waits for the sources
+  std::uint8_t passes = 1;
+  Kind kind = Kind::fixed;
+};
+
+// An instruction that has become part of one that reads its result, and runs just before it.
+struct Feeder {
+  isa::Handler compute = nullptr;
+  std::uint32_t mode = 0;
+  std::vector<Value> results;      // one scratch value, and any sinks
+  std::uint32_t first_source = 0;  // among those of the Instruction
+  std::uint32_t sources = 0;
+  bool is_free = false;  // it takes up none of the machine instruction's arithmetic
+};
+
 struct Instruction {
   isa::MicroOp op;  // but for its operands, guard and PTX count
   std::vector<Value> results;
-  std::vector<Value> sources;  // any beyond the handler's only delay it
+  std::vector<Value> sources;  // any beyond the handler's are its feeders', or only delay it
   std::optional<Value> guard;  // a register
   bool guard_inverted = false;
   Shape shape = Shape::other;
@@ -73,12 +105,18 @@ struct Instruction {
   isa::WrappedHandler wrapped;
   Order order = order::kPure;
   Space space = Space::generic;
-  bool polls = false;     // a loop round it may be waiting for another thread
-  bool reenters = false;  // a call that may enter this function again
-  std::vector<isa::Cost> costs;
+  bool polls = false;           // a loop round it may be waiting for another thread
+  bool reenters = false;        // a call that may enter this function again
+  std::uint32_t operation = 0;  // the same for all that are spelt alike
+  std::vector<Feeder> feeders;
+  std::vector<Cost> costs;
+  Cost::Kind kind = Cost::Kind::fixed;  // once `costs` have been expanded
   std::uint32_t line = 0;
 
   bool has_effects() const { return (order & ~order::kReads) != 0; }
+  bool is_wrapped() const {
+    return wrapped.changes_signs() || wrapped.logic != isa::WrappedHandler::Logic::none;
+  }
   isa::MemoryMode memory() const { return isa::unpack<isa::MemoryMode>(op.mode); }
 
   template <typename Visit>
@@ -100,6 +138,7 @@ struct Block {
   std::vector<Instruction> code;
   std::vector<std::uint32_t> targets;  // of its last instruction, if that is a branch
   bool falls_through = true;
+  bool may_unroll = true;
   std::uint32_t ptx_instructions = 0;
   std::uint32_t line = 0;
 
@@ -116,6 +155,7 @@ struct Function {
   std::uint32_t number = 0;   // in the module
   std::vector<Block> blocks;  // in program order; no branch goes to the first
   std::vector<Width> registers;
+  std::uint32_t register_budget = kNone;  // that scheduling aimed to stay within
 
   Value new_register(Width width) {
     registers.push_back(width);

@@ -80,14 +80,40 @@ Liveness::Liveness(const Function& function)
   }
 }
 
+// A width's number is also its size in words.
+void LiveSet::set(std::uint32_t reg, bool live) {
+  words_ += (int(live) - int(holds(reg))) * unsigned(widths_[reg]);
+  stamps_[reg] = live ? stamp_ : 0;
+}
+
 void LiveSet::start_at_end(std::uint32_t block) {
   ++stamp_;
-  for (std::uint32_t reg : liveness_.at_end(block)) stamps_[reg] = stamp_;
+  words_ = 0;
+  for (std::uint32_t reg : liveness_.at_end(block)) set(reg, true);
 }
 
 void LiveSet::step_over(const Instruction& instruction) {
-  if (!instruction.guard) instruction.for_each_write([&](std::uint32_t reg) { stamps_[reg] = 0; });
-  instruction.for_each_read([&](std::uint32_t reg) { stamps_[reg] = stamp_; });
+  if (!instruction.guard) instruction.for_each_write([&](std::uint32_t reg) { set(reg, false); });
+  instruction.for_each_read([&](std::uint32_t reg) { set(reg, true); });
+}
+
+std::vector<std::uint32_t> peak_words_by_block(const Function& function) {
+  LiveSet live(function);
+  std::vector<std::uint32_t> peaks(function.blocks.size());
+  for (std::uint32_t b = 0; b < function.blocks.size(); ++b) {
+    live.start_at_end(b);
+    const std::vector<Instruction>& code = function.blocks[b].code;
+    for (auto instruction = code.rbegin(); instruction != code.rend(); ++instruction) {
+      live.step_over(*instruction);
+      peaks[b] = std::max(peaks[b], live.words());
+    }
+  }
+  return peaks;
+}
+
+std::uint32_t peak_words(const Function& function) {
+  const std::vector<std::uint32_t> peaks = peak_words_by_block(function);
+  return *std::max_element(peaks.begin(), peaks.end());
 }
 
 std::vector<bool> find_single_assignments(const Function& function) {

@@ -24,17 +24,26 @@ class Liveness {
 class LiveSet {
  public:
   explicit LiveSet(const Function& function)
-      : liveness_(function), stamps_(function.registers.size()) {}
+      : widths_(function.registers), liveness_(function), stamps_(function.registers.size()) {}
 
   void start_at_end(std::uint32_t block);
   void step_over(const Instruction& instruction);
   bool holds(std::uint32_t reg) const { return stamps_[reg] == stamp_; }
+  std::uint32_t words() const { return words_; }
 
  private:
+  void set(std::uint32_t reg, bool live);
+
+  const std::vector<Width>& widths_;
   Liveness liveness_;
   std::vector<std::uint32_t> stamps_;
   std::uint32_t stamp_ = 0;
+  std::uint32_t words_ = 0;
 };
+
+// The most 32-bit words that a thread holds at once: in each block, and in all.
+std::vector<std::uint32_t> peak_words_by_block(const Function& function);
+std::uint32_t peak_words(const Function& function);
 
 // For each register, whether one unguarded instruction writes it, before any reads it.
 std::vector<bool> find_single_assignments(const Function& function);

@@ -7,6 +7,7 @@
 
 #include "emit.hpp"
 #include "passes/passes.hpp"
+#include "recipes.hpp"
 #include "simtlm/base/text.hpp"
 #include "translate/translator.hpp"
 
@@ -40,16 +41,33 @@ std::vector<Function> translate_kernel(const ModuleImage& image, std::uint32_t k
   return functions;
 }
 
-void optimise(Function& function, Builder& builder) {
+void simplify(Function& function, Builder& builder) {
+  fold_operands(function, builder);
+  remove_dead_code(function);
+  unroll_loops(function, builder);
+  share_subexpressions(function, builder);
   fold_operands(function, builder);
   remove_dead_code(function);
   fuse_arithmetic(function, builder);
   fold_signs(function);
   remove_dead_code(function);
   merge_shared_loads(function, builder);
+  simplify_costs(function, builder);
+  absorb(function, builder);
+  remove_dead_code(function);
   coalesce_moves(function);
-  expand_costs(function);
+}
+
+void select_instructions(Function& function, Builder& builder, const Options& options) {
+  const std::vector<Unit>& missing = options.missing_units;
+  if (options.architecture >= kTuring &&
+      std::find(missing.begin(), missing.end(), Unit::uniform) == missing.end()) {
+    use_uniform_datapath(function);
+  }
+  load_constants(function, builder);
+  expand_costs(function, options.architecture);
   schedule(function);
+  balance_pipes(function, options.architecture);
 }
 
 }  // namespace
@@ -91,20 +109,25 @@ std::shared_ptr<const isa::Program> Module::lower(const std::string& kernel,
     throw InputError(Place{syntax().file},
                      fmt::format("there is no kernel '{}'{}", kernel, suggest(kernel, kernels())));
   }
-  const auto program = std::make_shared<isa::Program>();
+  const auto program = std::make_shared<FusedProgram>();
   program->vectors = options.vectors;
-  Builder builder(*program, options.vectors);
+  Builder builder(*program, options.vectors, options.architecture);
   std::vector<Function> functions =
       translate_kernel(*image_, entry - all.begin(), options, *program, builder, nullptr);
   for (Function& function : functions) {
     link_blocks(function);
-    if (options.optimise) optimise(function, builder);
-    save_registers_at_calls(function, builder);
+    if (options.optimise) simplify(function, builder);
     place_joins(function);
+    if (options.optimise) select_instructions(function, builder, options);
+    save_registers_at_calls(function, builder);
   }
   if (options.divergence == isa::Divergence::independent) place_yields(functions);
   if (options.optimise) {
-    for (Function& function : functions) guard_short_blocks(function);
+    for (Function& function : functions) {
+      guard_short_blocks(function);
+      mark_regions(function, options.architecture);
+    }
+    add_prologue(functions.front(), options.architecture);
   }
   emit(syntax(), functions, *program);
   return program;
@@ -124,7 +147,7 @@ std::vector<std::string> check(const ptx::Module& syntax, const Options& options
     for (std::uint32_t number = 0; number < syntax.functions.size(); ++number) {
       if (!is_defined_kernel(syntax.functions[number])) continue;
       isa::Program program;
-      Builder builder(program, options.vectors);
+      Builder builder(program, options.vectors, options.architecture);
       noting_errors([&] { translate_kernel(image, number, options, program, builder, &problems); });
     }
   });

@@ -144,11 +144,13 @@ void Context::parse_file() {
   source_files_[index] = std::move(path);
 }
 
-void Context::skip_pragma() {
+bool Context::parse_pragma() {
+  bool forbids_unrolling = false;
   do {
-    lexer.expect(Token::Kind::string, "a string");
+    forbids_unrolling |= lexer.expect_string() == "nounroll";
   } while (lexer.accept(","));
   lexer.expect(";");
+  return forbids_unrolling;
 }
 
 void Context::name_source_files() {

@@ -31,7 +31,7 @@ class Context {
   // Each reads what follows its directive.
   void parse_target();
   void parse_file();
-  void skip_pragma();
+  bool parse_pragma();  // whether it says "nounroll"
 
   // Gives each function the names of the files that its .loc lines refer to.
   void name_source_files();

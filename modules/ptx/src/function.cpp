@@ -97,7 +97,7 @@ class FunctionParser {
   void parse_directives(Function& owner) {
     for (;;) {
       if (lexer_.accept(".pragma")) {
-        context_.skip_pragma();
+        context_.parse_pragma();
         continue;
       }
       const auto* directive = std::find_if(std::begin(kDirectives), std::end(kDirectives),
@@ -167,7 +167,7 @@ class FunctionParser {
     if (lexer_.at("{")) return parse_block();
     if (lexer_.accept(";")) return;
     if (lexer_.accept(".loc")) return parse_location();
-    if (lexer_.accept(".pragma")) return context_.skip_pragma();
+    if (lexer_.accept(".pragma")) return parse_pragma();
     if (lexer_.accept(".file")) return context_.parse_file();
     if (lexer_.accept(".target")) return context_.parse_target();
     const Linkage linkage = parse_linkage(lexer_);
@@ -176,6 +176,11 @@ class FunctionParser {
       lexer_.fail_expecting("an instruction, a declaration or '}'");
     }
     context_.parse_declaration(linkage, &function_);
+  }
+
+  // The directive "nounroll" lists the instructions that such a pragma comes before.
+  void parse_pragma() {
+    if (context_.parse_pragma()) function_.directives["nounroll"].push_back(function_.body.size());
   }
 
   void parse_instruction(const Token& opcode, std::optional<Operand>&& guard) {

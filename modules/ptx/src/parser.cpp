@@ -37,7 +37,7 @@ class ModuleParser {
     if (lexer_.accept(".target")) return context_.parse_target();
     if (lexer_.accept(".address_size")) return parse_address_size();
     if (lexer_.accept(".file")) return context_.parse_file();
-    if (lexer_.accept(".pragma")) return context_.skip_pragma();
+    if (lexer_.accept(".pragma")) return void(context_.parse_pragma());
     if (lexer_.accept(".section")) return skip_section();
     if (lexer_.accept(".alias")) return parse_alias();
     const Linkage linkage = parse_linkage(lexer_);

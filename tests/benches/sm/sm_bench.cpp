@@ -139,7 +139,7 @@ TEST_F(SmBench, ADependentChainTakesItsUnitsLatency) {
   EXPECT_EQ(cycles_per_float_op(kRsqrt), 23);
   EXPECT_EQ(
       cycles_per("", "fma.rn.f64 %mine, %mine, %mine, %mine;", "st.global.b64 [%base], %mine;"), 9);
-  EXPECT_EQ(cycles_per("", "mad.lo.s32 %t, %t, %t, %t;", "st.global.b32 [%mine], %t;"), 7);
+  EXPECT_EQ(cycles_per("", "shf.l.wrap.b32 %t, %t, %t, %t;", "st.global.b32 [%mine], %t;"), 7);
 }
 
 // 32 warps hide the latency, so each round of 1024 threads takes 1024 / lanes cycles.
@@ -151,9 +151,10 @@ TEST_F(SmBench, ManyWarpsRunAtTheUnitsRate) {
 
 TEST_F(SmBench, UnitsOnOnePipelineTakeTurns) {
   build({{"int.runs_on", "fp32"}});
-  EXPECT_NEAR(cycles_per_float_op(std::string(kFma) + "mad.lo.s32 %t, %t, %t, %t;", 1024), 16, 0.5)
+  EXPECT_NEAR(cycles_per_float_op(std::string(kFma) + "shf.l.wrap.b32 %t, %t, %t, %t;", 1024), 16,
+              0.5)
       << "an unused result costs nothing";
-  EXPECT_NEAR(cycles_per("mov.b32 %f1, %t;", std::string(kFma) + "mad.lo.s32 %t, %t, %t, %t;",
+  EXPECT_NEAR(cycles_per("mov.b32 %f1, %t;", std::string(kFma) + "shf.l.wrap.b32 %t, %t, %t, %t;",
                          "st.global.v2.b32 [%base], {%t, %f1};", 1024),
               32, 1);
 }

@@ -28,6 +28,12 @@ void link_blocks(Function& function) {
   }
 }
 
+bool only_ends(const Block& block) {
+  if (block.code.empty() || !block.successors.empty()) return false;
+  const isa::Performer last = block.code.back().op.perform;
+  return last == isa::trap || (last == isa::exit_threads && block.code.size() == 1);
+}
+
 Graph graph_of(const Function& function) {
   Graph graph;
   for (const Block& block : function.blocks) graph.push_back(block.successors);

@@ -25,6 +25,38 @@ void forward_copies(const Definitions& definitions, Instruction& instruction) {
   if (!instruction.guard) return;
   const Value guard = original(definitions, *instruction.guard);
   if (guard.is_register()) instruction.guard = guard;
+  const Instruction* negation = definitions.of(guard);
+  if (negation != nullptr && negation->shape == Shape::predicate_not &&
+      negation->sources[0].is_register()) {
+    instruction.guard = negation->sources[0];
+    instruction.guard_inverted = !instruction.guard_inverted;
+  }
+}
+
+// Puts a sum's literal second, adds it to that of the sum before, and drops it if it is zero.
+void fold_sum(const Definitions& definitions, Builder& builder, Instruction& sum) {
+  std::vector<Value>& terms = sum.sources;
+  if (builder.literal_of(terms[0])) std::swap(terms[0], terms[1]);
+  const std::optional<std::uint64_t> bits = builder.literal_of(terms[1]);
+  if (!bits) return;
+  const Instruction* before = definitions.of(terms[0]);
+  if (before != nullptr && before->shape == Shape::add) {
+    if (const std::optional<std::uint64_t> more = builder.literal_of(before->sources[1])) {
+      terms = {before->sources[0], builder.literal(*bits + *more, terms[1].width)};
+    }
+  }
+  if (builder.literal_of(terms[1]) == 0U) replace(sum, builder.move(sum.results[0], terms[0]));
+}
+
+// A product of two literals leaves only the addition.
+void fold_product(Builder& builder, Instruction& instruction) {
+  const std::optional<std::uint64_t> left = builder.literal_of(instruction.sources[0]);
+  const std::optional<std::uint64_t> right = builder.literal_of(instruction.sources[1]);
+  if (!left || !right) return;
+  const Value result = instruction.results[0];
+  replace(instruction,
+          builder.compute(result.width == Width::wide ? "add.s64" : "add.s32", result,
+                          {instruction.sources[2], builder.literal(*left * *right, result.width)}));
 }
 
 bool fold_offset(const Definitions& definitions, const Builder& builder, Instruction& access) {
@@ -96,6 +128,8 @@ void fold_operands(Function& function, Builder& builder) {
   definitions.walk([&](Instruction& instruction) {
     forward_copies(definitions, instruction);
     fold_literals(builder, instruction);
+    if (instruction.shape == Shape::multiply_add) fold_product(builder, instruction);
+    if (instruction.shape == Shape::add) fold_sum(definitions, builder, instruction);
     if (instruction.shape != Shape::access) return;
     unsigned folded = 0;
     while (folded < kLongestChain && fold_offset(definitions, builder, instruction)) ++folded;

@@ -39,8 +39,11 @@ class Fuser {
     if (widen == nullptr || !factor) return std::nullopt;
     const bool is_signed = widen->shape == Shape::widen_signed;
     if (!is_signed && widen->shape != Shape::widen_unsigned) return std::nullopt;
-    return builder_.compute(is_signed ? "mul.wide.s32" : "mul.wide.u32", shift.results[0],
-                            {widen->sources[0], builder_.literal(*factor)});
+    Instruction fused =
+        builder_.compute(is_signed ? "mul.wide.s32" : "mul.wide.u32", shift.results[0],
+                         {widen->sources[0], builder_.literal(*factor)});
+    fused.costs = shift.costs;
+    return fused;
   }
 
   std::optional<Instruction> integer_sum(const Instruction& sum, unsigned side) {
@@ -50,26 +53,34 @@ class Fuser {
     const auto multiply_add = [&](const char* spelling, const Value& factor) {
       return builder_.compute(spelling, result, {term->sources[0], factor, sum.sources[1 - side]});
     };
+    // The hardware's LEA costs what the addition did.
+    const auto shift_add = [&](const char* spelling, const Value& factor) {
+      Instruction fused = multiply_add(spelling, factor);
+      fused.costs = sum.costs;
+      fused.shape = Shape::shift_add;
+      return fused;
+    };
+    const auto wide_sum = [&](const char* spelling) {
+      const bool was_shift = !term->costs.back().chained;
+      return was_shift ? shift_add(spelling, term->sources[1])
+                       : multiply_add(spelling, term->sources[1]);
+    };
     const char* low = result.width == Width::wide ? "mad.lo.s64" : "mad.lo.s32";
     switch (term->shape) {
       case Shape::multiply_wide_signed:
-        return multiply_add("mad.wide.s32", term->sources[1]);
+        return wide_sum("mad.wide.s32");
       case Shape::multiply_wide_unsigned:
-        return multiply_add("mad.wide.u32", term->sources[1]);
+        return wide_sum("mad.wide.u32");
       case Shape::widen_signed:
-        return multiply_add("mad.wide.s32", builder_.literal(1));
+        return shift_add("mad.wide.s32", builder_.literal(1));
       case Shape::widen_unsigned:
-        return multiply_add("mad.wide.u32", builder_.literal(1));
+        return shift_add("mad.wide.u32", builder_.literal(1));
       case Shape::multiply:
         if (!definitions_.is_only_use(sum.sources[side])) break;
         return multiply_add(low, term->sources[1]);
       case Shape::shift_left:
         if (const std::optional<std::uint64_t> factor = factor_of(*term)) {
-          // The hardware's LEA costs what the addition did.
-          Instruction fused = multiply_add(low, builder_.literal(*factor, result.width));
-          fused.costs = sum.costs;
-          fused.op.unit = sum.op.unit;
-          return fused;
+          return shift_add(low, builder_.literal(*factor, result.width));
         }
         break;
       default:

@@ -5,8 +5,8 @@
 namespace simtlm::lower {
 namespace {
 
-// The CUDA Best Practices Guide gives 7 as the compiler's limit for a branch that may diverge.
-constexpr std::size_t kLongestGuarded = 7;
+// About the longest that ptxas guards.
+constexpr std::size_t kLongestGuarded = 14;
 
 bool ends_in_branch(const Block& block) {
   return !block.targets.empty() && block.code.back().op.perform == isa::branch;

@@ -9,13 +9,6 @@
 namespace simtlm::lower {
 namespace {
 
-// Whether lanes that enter the block have no further use for each other.
-bool only_ends(const Block& block) {
-  if (block.code.empty() || !block.successors.empty()) return false;
-  const isa::Performer last = block.code.back().op.perform;
-  return last == isa::trap || (last == isa::exit_threads && block.code.size() == 1);
-}
-
 // What the dominator tree says about the code that each block leads to.
 class Tails {
  public:

@@ -69,6 +69,8 @@ class Alignments {
         return source(0);
       case Shape::add:
         return combine(source(0), source(1), std::plus());
+      case Shape::subtract:
+        return combine(source(0), source(1), std::minus());
       case Shape::bit_and:
         return combine(source(0), source(1), std::bit_and());
       case Shape::multiply:
@@ -76,6 +78,7 @@ class Alignments {
       case Shape::multiply_wide_unsigned:
         return combine(source(0), source(1), std::multiplies());
       case Shape::multiply_add:
+      case Shape::shift_add:
         return combine(combine(source(0), source(1), std::multiplies()), source(2), std::plus());
       case Shape::shift_left:
         if (const std::optional<std::uint64_t> count =

@@ -1,4 +1,5 @@
 // Branches, endings, sleep and a block's barriers.
+#include "recipes.hpp"
 #include "translate/opcodes.hpp"
 
 namespace simtlm::lower {
@@ -6,8 +7,6 @@ namespace {
 
 using ptx::Type;
 using Mode = isa::BarrierMode;
-
-constexpr unsigned kVolta = 70;
 
 }  // namespace
 

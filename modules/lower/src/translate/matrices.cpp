@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "recipes.hpp"
 #include "translate/fragments.hpp"
 #include "translate/opcodes.hpp"
 
@@ -18,6 +19,11 @@ using Role = Fragment::Role;
 constexpr unsigned kProductsPerPass = 256;
 // wmma's fragments of halves have this many registers, whatever their shape.
 constexpr unsigned kWmmaHalfRegisters = 8;
+
+// A step of HMMA.884, an HMMA.1688, or an HMMA.16816.
+unsigned passes_per_instruction(unsigned architecture) {
+  return architecture < kTuring ? 1 : architecture < kAmpere ? 4 : 8;
+}
 
 struct Extent {
   std::uint16_t m, n, k;
@@ -165,7 +171,10 @@ void translate_mma(Translator& t) {
                        fragment_values(t, t.operand(0), product.d, true), std::move(sources)));
   const unsigned bits =
       product.a.lines * product.a.length * product.c.length * bits_of(product.a.element);
-  instruction.op.passes = std::max(bits / (16 * kProductsPerPass), 1U);
+  const unsigned passes = std::max(bits / (16 * kProductsPerPass), 1U);
+  const unsigned each = std::min(passes, passes_per_instruction(t.builder().architecture()));
+  instruction.op.passes = passes;
+  instruction.costs.assign(passes / each, {Unit::tensor, false, std::uint8_t(each)});
   instruction.op.mode = t.builder().add_product(product);
 }
 

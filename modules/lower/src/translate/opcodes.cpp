@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "recipes.hpp"
 #include "simtlm/base/text.hpp"
 
 namespace simtlm::lower {
@@ -165,12 +166,16 @@ bool widens_a_wide_register(const Instruction& instruction) {
 }
 
 void translate_arithmetic(Translator& t, const isa::Arithmetic& arithmetic) {
-  Instruction instruction = Builder::from(arithmetic, t.instruction().spelling());
+  Instruction instruction = t.builder().from(arithmetic, t.instruction().spelling());
   for (const auto& [operand, type] : arithmetic.sources) {
     instruction.sources.push_back(operand != nullptr ? t.source(*operand, type) : t.carry_flag());
   }
   for (const auto& [operand, type] : arithmetic.results) {
     instruction.results.push_back(operand != nullptr ? t.result(*operand, type) : t.carry_flag());
+  }
+  if (instruction.shape == Shape::divide && t.builder().literal_of(instruction.sources[1])) {
+    instruction.costs = recipe_for(kByLiteral, {}, t.builder().architecture());
+    instruction.shape = Shape::other;
   }
   if (widens_a_wide_register(instruction) ||
       std::any_of(arithmetic.sources.begin(), arithmetic.sources.end(), [](const auto& use) {

@@ -131,9 +131,12 @@ Value Translator::special(const std::string& name, ptx::Position position) {
   }
   const Value value = temporary(found->width);
   // The hardware reads a clock at once, and the others with about the latency of a conversion.
-  emit_always(found->is_clock ? Builder::perform(found->read, Unit::integer, order::kFence, {value})
-                              : Builder::perform(found->read, Unit::convert, order::kPure, {value}))
-      .op.mode = found->axis;
+  Instruction& read = emit_always(
+      found->is_clock ? Builder::perform(found->read, Unit::integer, order::kFence, {value})
+                      : Builder::perform(found->read, Unit::convert, order::kPure, {value}));
+  read.op.mode = found->axis;
+  read.operation = builder().operation_number(name);
+  if (name.rfind("%ctaid", 0) == 0) read.shape = Shape::block_index;
   return value;
 }
 

@@ -64,6 +64,10 @@ void Translator::split_into_blocks() {
   std::uint32_t blocks = 0;
   for (const bool leader : leads) block_of_.push_back(blocks += leader ? 1 : 0);
   function_.blocks.resize(blocks + 1);
+  function_.blocks.front().line = line_;
+  const auto pragmas = syntax_.directives.find("nounroll");
+  if (pragmas == syntax_.directives.end()) return;
+  for (std::uint32_t place : pragmas->second) function_.blocks[block_of_[place]].may_unroll = false;
 }
 
 void Translator::translate(const ptx::Instruction& instruction) {
@@ -130,7 +134,7 @@ Instruction& Translator::emit_always(Instruction instruction) {
 
 void Translator::check_units(const Instruction& instruction) const {
   for (const Unit unit : context_.options.missing_units) {
-    const auto uses = [&](const isa::Cost& cost) { return cost.unit == unit; };
+    const auto uses = [&](const Cost& cost) { return cost.unit == unit; };
     if (instruction.op.unit == unit ||
         std::any_of(instruction.costs.begin(), instruction.costs.end(), uses)) {
       refuse(fmt::format("needs a {} unit, which this platform lacks",
