@@ -84,6 +84,7 @@ Machine::KernelOutcome CommandProcessor::take_outcome(const Running& running, Ti
   std::uint64_t idle = outcome.cycles * limits_.sm_count * limits_.schedulers_per_sm;
   for (const auto& [name, count] : outcome.counters) {
     if (name == "warp_instructions" || name.rfind("stalls.", 0) == 0) idle -= count;
+    if (name == "dual_issues") idle += count;
   }
   outcome.counters["stalls.idle"] = idle;
   instructions_ += outcome.counters[kPtxWarpInstructions];

@@ -30,6 +30,11 @@ const BlockSpec& only_entry(const Platform& platform, const std::string& type) {
   return *found;
 }
 
+bool has_entry(const Platform& platform, const std::string& type) {
+  return std::any_of(platform.specs.begin(), platform.specs.end(),
+                     [&](const BlockSpec& spec) { return spec.type->name == type; });
+}
+
 const BlockSpec& only_block(const Platform& platform, const std::string& type) {
   const BlockSpec& spec = only_entry(platform, type);
   if (spec.instances != 1) {
@@ -59,7 +64,8 @@ void add_device_limits(const Platform& platform, Limits& limits) {
   limits.api_call_time = device.number("call_time");
   limits.max_block_threads = device.number("block_threads");
   limits.max_block = {limits.max_block_threads, limits.max_block_threads, 64};
-  limits.max_grid = {std::uint32_t(device.number("grid_width")), 65535, 65535};
+  const std::uint32_t grid_depth = limits.compute_capability < 20 ? 1 : 65535;
+  limits.max_grid = {std::uint32_t(device.number("grid_width")), 65535, grid_depth};
   limits.max_block_shared_bytes =
       std::min<std::uint64_t>(device.number("block_shared_size"), limits.sm.shared_bytes);
 }
@@ -80,12 +86,16 @@ void add_sm_limits(const Platform& platform, Limits& limits) {
   }
   limits.divergence = isa::Divergence(sm.parameters.number("divergence"));
   limits.unit_lanes = sm::unit_lanes_of(sm.parameters);
+  limits.global_atomics = sm.parameters.text("atomics") != "none";
+  limits.shared_atomics = sm.parameters.text("atomics") == "all";
   limits.max_thread_registers = sm.parameters.number("thread_registers");
   limits.core_hertz = platform.clocks.at(sm.clock);
 }
 
 void add_memory_limits(const Platform& platform, Limits& limits) {
-  limits.l2_bytes = only_entry(platform, "l2_slice").parameters.number("size");
+  if (has_entry(platform, "l2_slice") && !has_entry(platform, "bypass")) {
+    limits.l2_bytes = only_entry(platform, "l2_slice").parameters.number("size");
+  }
   const BlockSpec& dram = only_entry(platform, "dram");
   limits.dram_hertz = platform.clocks.at(dram.clock);
   limits.dram_channels = dram.instances;

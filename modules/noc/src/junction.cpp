@@ -1,5 +1,6 @@
 // Joins several requesters of one partition to one port. It takes no time and has no events. As an
-// `sm_port`, it has a second port for host memory, whose requests so stay out of the network.
+// `sm_port`, it has a second port for host memory, whose requests so stay out of the network. As a
+// `bypass`, it has one for uncached and local accesses, which Tesla keeps out of its L2.
 #include <algorithm>
 #include <optional>
 
@@ -15,12 +16,22 @@ using engine::MemoryPayload;
 using engine::Reply;
 
 constexpr const char* kSmPort = "sm_port";
+constexpr const char* kBypass = "bypass";
+
+bool goes_round(const MemoryPayload& request) {
+  return request.caching == MemoryPayload::Caching::home_only ||
+         request.caching == MemoryPayload::Caching::write_back;
+}
 
 class Junction final : public engine::Block {
  public:
   Junction(const sc_core::sc_module_name& name, const engine::BlockContext& context)
-      : Block(name, context), route_bits_(route_bits(width_of(context, "in"))), out_(*this, "out") {
-    if (context.type.name == kSmPort) host_.emplace(*this, "host");
+      : Block(name, context),
+        route_bits_(route_bits(width_of(context, "in"))),
+        bypasses_(context.type.name == kBypass),
+        out_(*this, "out") {
+    if (context.type.name == kSmPort) side_.emplace(*this, "host");
+    if (bypasses_) side_.emplace(*this, "around");
     for (unsigned input = 0; input < width_of(context, "in"); ++input) {
       in_.push_back(std::make_unique<engine::MemoryTarget>(
           *this, stage(), "in",
@@ -32,12 +43,12 @@ class Junction final : public engine::Block {
 
   void reset() override {
     out_.requests.clear();
-    if (host_) host_->requests.clear();
+    if (side_) side_->requests.clear();
     responses_.clear();
   }
 
   std::string describe_wait() const override {
-    const unsigned requests = out_.requests.size() + (host_ ? host_->requests.size() : 0);
+    const unsigned requests = out_.requests.size() + (side_ ? side_->requests.size() : 0);
     if (requests == 0 && responses_.empty()) return {};
     return std::to_string(requests) + " requests waiting for room below, " +
            std::to_string(responses_.size()) + " responses for room above";
@@ -63,7 +74,9 @@ class Junction final : public engine::Block {
   // While a port is full, each input may leave one request, and they go in the order they came.
   Reply pass_on(MemoryPayload& request, unsigned input) {
     request.push_route(input, route_bits_);
-    Exit& exit = request.get_address() >= engine::kHostAddresses && host_ ? *host_ : out_;
+    const bool aside =
+        bypasses_ ? goes_round(request) : request.get_address() >= engine::kHostAddresses && side_;
+    Exit& exit = aside ? *side_ : out_;
     if (!exit.port.ready() || !exit.requests.empty()) {
       exit.requests.push({&request, input});
       return Reply::full;
@@ -99,13 +112,14 @@ class Junction final : public engine::Block {
       in_[input]->respond(*response);
     }
     if (responses_.empty()) out_.port.resume();
-    if (responses_.empty() && host_) host_->port.resume();
+    if (responses_.empty() && side_) side_->port.resume();
   }
 
   unsigned route_bits_;
+  bool bypasses_;
   engine::Ring<Held> responses_;
   Exit out_;
-  std::optional<Exit> host_;
+  std::optional<Exit> side_;
   std::vector<std::unique_ptr<engine::MemoryTarget>> in_;
 };
 
@@ -126,6 +140,11 @@ void register_junction(engine::Registry& registry) {
                 engine::make_block<Junction>,
                 {},
                 {in, out, host}});
+  registry.add({kBypass,
+                "a junction with a second port, for uncached and local accesses",
+                engine::make_block<Junction>,
+                {},
+                {in, out, {"around", Side::initiator, MemoryPayload::kProtocol}}});
 }
 
 }  // namespace simtlm::noc

@@ -23,6 +23,10 @@ unsigned word_span(const isa::Lanes<std::uint32_t>& address) {
 }  // namespace
 
 unsigned Banks::wavefronts(const isa::OnChipAccess& access) const {
+  if (rule_ == Rule::half_warp) {
+    return half_warp_passes(access, access.lanes & kLowHalf) +
+           half_warp_passes(access, access.lanes & ~kLowHalf);
+  }
   const bool broadcasts = access.kind <= isa::AccessKind::store;
   const unsigned halves = access.bytes > 8 ? 2 : 1;
   if (broadcasts && access.lanes == isa::kAllLanes &&
@@ -62,6 +66,24 @@ unsigned Banks::passes(const isa::OnChipAccess& access, isa::LaneMask lanes) con
     }
   }
   return deepest;
+}
+
+// The lowest waiting lane's word is broadcast, and each other bank serves one lane. A wide access
+// is one access for each of its words, and those conflict alike.
+unsigned Banks::half_warp_passes(const isa::OnChipAccess& access, isa::LaneMask lanes) const {
+  const bool broadcasts = access.kind <= isa::AccessKind::store;
+  unsigned passes = 0;
+  for (; lanes != 0; ++passes) {
+    const std::uint32_t chosen = access.address[lowest_bit(lanes)] / kWordBytes;
+    std::uint64_t busy = 0;
+    for (const unsigned lane : SetBits(lanes)) {
+      const std::uint32_t word = access.address[lane] / kWordBytes;
+      const std::uint64_t bank = bit(word % count_);
+      if ((busy & bank) == 0 || (broadcasts && word == chosen)) lanes &= ~bit(lane);
+      busy |= bank;
+    }
+  }
+  return passes * ceil_div(access.bytes, kWordBytes);
 }
 
 }  // namespace simtlm::sm

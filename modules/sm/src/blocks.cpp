@@ -11,6 +11,10 @@ void register_blocks(engine::Registry& registry) {
   add_loose_round_robin(registry);
   add_greedy_then_oldest(registry);
   add_two_level(registry);
+  add_strict_coalescing(registry);
+  add_segment_coalescing(registry);
+  add_line_coalescing(registry);
+  add_sector_coalescing(registry);
 }
 
 }  // namespace simtlm::sm

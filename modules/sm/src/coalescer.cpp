@@ -13,7 +13,7 @@ using engine::kSectorBytes;
 
 // Gathers lanes whose addresses agree outside `inner_bits`.
 template <typename Address>
-unsigned group(isa::LaneMask lanes, std::uint64_t inner_bits, isa::Lanes<LineRequest>& lines,
+unsigned group(isa::LaneMask lanes, std::uint64_t inner_bits, LineRequest* lines,
                Address address_of) {
   unsigned count = 0;
   std::uint64_t seen = 0;  // a one-word filter, which spares scattered lanes most of the search
@@ -62,19 +62,33 @@ unsigned split_dense(const isa::GlobalAccess& access, isa::Lanes<LineRequest>& l
 
 unsigned coalesce(const isa::GlobalAccess& access, isa::Lanes<LineRequest>& lines) {
   if (access.lanes == isa::kAllLanes && is_dense(access)) return split_dense(access, lines);
-  return group(access.lanes, kLineBytes - 1, lines,
+  return group(access.lanes, kLineBytes - 1, lines.data(),
                [&](unsigned lane) { return access.address[lane]; });
 }
 
+unsigned coalesce_part(const isa::GlobalAccess& access, isa::LaneMask part, unsigned segment_bytes,
+                       LineRequest* lines) {
+  const unsigned count = group(access.lanes & part, segment_bytes - 1, lines,
+                               [&](unsigned lane) { return access.address[lane]; });
+  for (unsigned i = 0; i < count; ++i) lines[i].line -= lines[i].line % kLineBytes;
+  return count;
+}
+
+void widen(LineRequest& request, unsigned bytes) {
+  std::uint8_t& sectors = request.sectors;
+  if (bytes > kSectorBytes) sectors |= (sectors & 0b0101) << 1 | (sectors & 0b1010) >> 1;
+  if (bytes >= kLineBytes) sectors = engine::kAllSectors;
+}
+
 unsigned coalesce_local(const isa::OnChipAccess& access, isa::Lanes<LineRequest>& lines) {
-  return group(access.lanes, kLineBytes - 1, lines, [&](unsigned lane) {
+  return group(access.lanes, kLineBytes - 1, lines.data(), [&](unsigned lane) {
     return std::uint64_t{access.address[lane]} / 4 * kLineBytes + lane * 4;
   });
 }
 
 unsigned serialise_constant(const isa::OnChipAccess& access, isa::Lanes<LineRequest>& lines) {
   const unsigned count =
-      group(access.lanes, 0, lines, [&](unsigned lane) { return access.address[lane]; });
+      group(access.lanes, 0, lines.data(), [&](unsigned lane) { return access.address[lane]; });
   for (unsigned i = 0; i < count; ++i) lines[i].line -= lines[i].line % kLineBytes;
   return count;
 }

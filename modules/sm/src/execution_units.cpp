@@ -61,6 +61,8 @@ void ExecutionUnits::declare(std::vector<engine::ParameterSpec>& parameters) {
     parameters.push_back({key(unit, "runs_on"), Quantity::choice, isa::kUnitNames[unit], 0, 0,
                           "the unit whose pipelines it occupies, at its own rate", hosts});
   }
+  parameters.push_back({"fp32.borrows_int", Quantity::flag, "false", 0, 1,
+                        "its lanes include the integer unit's, which then serve both"});
 }
 
 void ExecutionUnits::check(const engine::Parameters& sm) {
@@ -70,6 +72,13 @@ void ExecutionUnits::check(const engine::Parameters& sm) {
     if (host != unit && sm.number(key(unit, "shared")) != 0) {
       sm.refuse(key(unit, "shared"), "the unit that it runs on decides that");
     }
+  }
+  if (sm.number("fp32.borrows_int") == 0) return;
+  if (sm.number("fp32.lanes") <= sm.number("int.lanes")) {
+    sm.refuse("fp32.borrows_int", "needs more fp32.lanes than int.lanes");
+  }
+  if (sm.text("fp32.runs_on") != "fp32" || sm.text("int.runs_on") != "int") {
+    sm.refuse("fp32.borrows_int", "needs fp32 and int to have pipelines of their own");
   }
 }
 
@@ -85,12 +94,15 @@ ExecutionUnits::ExecutionUnits(const engine::Parameters& sm, unsigned schedulers
   for (unsigned unit = 0; unit < isa::kUnits; ++unit) {
     if (lanes[unit] == 0) continue;
     const unsigned pipes = sm.number(key(hosts[unit], "shared")) != 0 ? 1 : schedulers;
-    const std::uint16_t interval = ceil_div(isa::kWarpSize * pipes, lanes[unit]);
+    const bool borrows = isa::Unit(unit) == isa::Unit::fp32 && sm.number("fp32.borrows_int") != 0;
+    const unsigned own_lanes = lanes[unit] - (borrows ? lanes[unsigned(isa::Unit::integer)] : 0);
+    const std::uint32_t interval = kCycleTicks * isa::kWarpSize * pipes / own_lanes;
     const std::uint16_t latency =
         kUnitSpecs[unit].latency == nullptr ? 1 : sm.number(key(unit, "latency"));
     for (unsigned scheduler = 0; scheduler < schedulers; ++scheduler) {
       const std::uint16_t pipe = scheduler % pipes * isa::kUnits + hosts[unit];
-      routes_[scheduler * isa::kUnits + unit] = {pipe, guests[hosts[unit]], interval, latency};
+      routes_[scheduler * isa::kUnits + unit] = {interval, pipe, guests[hosts[unit]], latency,
+                                                 borrows};
     }
   }
 }

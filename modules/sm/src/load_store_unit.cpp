@@ -12,6 +12,7 @@ namespace {
 using engine::kLineBytes;
 using engine::MemoryPayload;
 using isa::AccessKind;
+using Caching = isa::GlobalAccess::Caching;
 namespace effect = isa::effect;
 
 // One cycle to form the addresses, and one to write the registers.
@@ -22,6 +23,12 @@ constexpr Cycle kWriteBackCycles = 1;
 constexpr std::array<MemoryPayload::Kind, 4> kRequestKinds = {
     MemoryPayload::Kind::read, MemoryPayload::Kind::write, MemoryPayload::Kind::atomic,
     MemoryPayload::Kind::reduction};
+
+// In the order of the choices of load_store.cached.
+constexpr std::array<unsigned, 3> kUncached = {
+    bit(unsigned(Caching::home_only)),
+    bit(unsigned(Caching::home_only)) | bit(unsigned(Caching::all_levels)),
+    ~unsigned(bit(unsigned(Caching::texture)))};
 
 bool returns_values(AccessKind kind) {
   return kind == AccessKind::load || kind == AccessKind::atomic;
@@ -34,6 +41,10 @@ LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
     : stage_(stage),
       clock_(context.clock),
       listener_(listener),
+      coalescing_(context.registry.policy<CoalescingPolicy>(
+          context.parameters.text("load_store.coalescing"))()),
+      smallest_transaction_(context.parameters.number("load_store.smallest_transaction")),
+      uncached_(kUncached.at(context.parameters.number("load_store.cached"))),
       line_cycles_(context.parameters.number("load_store.line_cycles")),
       store_cycles_(context.parameters.number("load_store.store_cycles")),
       queue_depth_(context.parameters.number("load_store.queue")),
@@ -94,14 +105,26 @@ Cycle LoadStoreUnit::use_shared_memory(const WarpContext& warp, const isa::OnChi
   return payload.done;
 }
 
+inline unsigned LoadStoreUnit::split(const isa::GlobalAccess& access,
+                                     isa::Lanes<LineRequest>& lines) const {
+  if (access.caching == Caching::texture) return coalesce(access, lines);
+  const unsigned count = coalescing_->split(access, lines);
+  if (smallest_transaction_ == engine::kSectorBytes) return count;
+  for (unsigned i = 0; i < count; ++i) widen(lines[i], smallest_transaction_);
+  return count;
+}
+
 void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
   isa::GlobalAccess& global = access.global;
   access.ticket = log_.begin();
   if (global.kind != AccessKind::load) ++stores_[warp.launch];
   isa::Lanes<LineRequest> lines;
-  const unsigned count = coalesce(global, lines);
+  const unsigned count = split(global, lines);
   access.dense = count != 0 && lines[0].dense;
-  RequestQueue& cache = global.caching == isa::GlobalAccess::Caching::texture ? textures_ : data_;
+  RequestQueue& cache = global.caching == Caching::texture ? textures_ : data_;
+  const auto caching = (uncached_ & bit(unsigned(global.caching))) != 0
+                           ? MemoryPayload::Caching::home_only
+                           : MemoryPayload::Caching::all_levels;
   const isa::Allocation* allocation = global.allocation;
   for (unsigned i = 0; i < count; ++i) {
     const LineRequest& line = lines[i];
@@ -116,9 +139,7 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
                    line.sectors, warp.launch);
     request.home = allocation->host + offset;
     request.tag = line.lanes;
-    if (global.caching == isa::GlobalAccess::Caching::home_only) {
-      request.caching = MemoryPayload::Caching::home_only;
-    }
+    request.caching = caching;
     if (global.kind == AccessKind::store) pack_store(global, line, request);
     if (global.kind >= AccessKind::atomic) pack_atomic(global, line, request);
     send(cache, request, access);

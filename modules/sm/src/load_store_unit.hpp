@@ -6,8 +6,8 @@
 
 #include "access_log.hpp"
 #include "request_queue.hpp"
-#include "simtlm/sm/coalescer.hpp"
 #include "simtlm/sm/protocols.hpp"
+#include "simtlm/sm/coalescing_policy.hpp"
 #include "warp_context.hpp"
 
 namespace simtlm::sm {
@@ -75,6 +75,7 @@ class LoadStoreUnit final : RequestQueue::Client {
   };
 
   Cycle use_shared_memory(const WarpContext& warp, const isa::OnChipAccess* access, Cycle now);
+  unsigned split(const isa::GlobalAccess& access, isa::Lanes<LineRequest>& lines) const;
   void send_global(Access& access, const WarpContext& warp);
   void send_local(Access& access, const WarpContext& warp, const isa::OnChipAccess& local);
   void send_constant(Access& access, const WarpContext& warp, const isa::OnChipAccess& constant);
@@ -87,6 +88,9 @@ class LoadStoreUnit final : RequestQueue::Client {
   engine::Stage& stage_;
   const engine::Clock& clock_;
   Listener& listener_;
+  std::unique_ptr<CoalescingPolicy> coalescing_;
+  unsigned smallest_transaction_;
+  unsigned uncached_;  // a bit for each isa::GlobalAccess::Caching that goes past the L1
   Cycle line_cycles_;
   Cycle store_cycles_;
   unsigned queue_depth_;

@@ -13,7 +13,8 @@ class SharedMemory final : public engine::Block {
  public:
   SharedMemory(const sc_core::sc_module_name& name, const engine::BlockContext& context)
       : Block(name, context),
-        banks_(context.parameters.number("banks")),
+        banks_(context.parameters.number("banks"),
+               Banks::Rule(context.parameters.number("serves"))),
         latency_(context.parameters.number("latency")),
         pass_cycles_(context.parameters.number("pass_cycles")),
         atomic_pass_cycles_(context.parameters.number("atomic_pass_cycles")),
@@ -55,6 +56,8 @@ engine::BlockType shared_memory_type() {
       engine::make_block<SharedMemory>,
       {
           {"banks", Quantity::count, "32", 1, Banks::kMaxBanks, "banks of 32-bit words"},
+          {"serves", Quantity::choice, "warp", 0, 0,
+           "a whole warp at once, or half-warps with one broadcast word", "warp|half_warp"},
           {"latency", Quantity::cycles, "19", 1, 1000, "from issue to use, with no conflict"},
           {"pass_cycles", Quantity::cycles, "1", 1, 64, "that each wavefront holds the banks"},
           {"atomic_pass_cycles", Quantity::cycles, "2", 1, 1000, "the same, for an atomic"},

@@ -70,7 +70,7 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
   const ExecutionUnits::Booking booking = units_.book(scheduler, op, cycle);
   warp.scoreboard.write(op, Wait(booking.result, Stall::dependency));
   const bool jumped = op.unit == isa::Unit::branch && warp.warp->pc() != pc + 1;
-  warp.earliest = jumped ? Wait(booking.result, Stall::branch) : Wait(cycle + 1, Stall::dependency);
+  warp.earliest = jumped ? Wait(booking.result, Stall::branch) : Wait(cycle, Stall::dependency);
   payload.launch = warp.launch;
   payload.op = &op;
   payload.lanes = lanes;
@@ -125,7 +125,7 @@ inline void Sm::assess(WarpContext& warp, Cycle now, IssuePayload& verdict) {
   const Wait wait =
       warp.fetching ? Wait(kNever, Stall::fetch) : warp.scoreboard.wait_for(op, warp.earliest);
   warp.parked = wait.is_open_ended();
-  verdict.next = {std::max(wait.cycle(), now + 1), wait.reason(), op.unit};
+  verdict.next = {wait.cycle(), wait.reason(), op.unit};
 }
 
 void Sm::assess_waiting(WarpContext& warp, Cycle now, IssuePayload& verdict) {
@@ -188,6 +188,7 @@ void Sm::tell(WarpContext& warp, IssuePayload::Kind kind, Cycle now) {
   news.launch = warp.launch;
   news.cycle = now;
   assess(warp, now, news);
+  news.next.cycle = std::max(news.next.cycle, now + 1);
   schedulers_[warp.scheduler].respond(news);
 }
 

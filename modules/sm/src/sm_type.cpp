@@ -15,11 +15,15 @@ std::vector<engine::ParameterSpec> parameters() {
       {"warps", Quantity::count, "64", 1, 1024, "resident warps; at most 64 for each scheduler"},
       {"registers", Quantity::count, "65536", 1024, 1 << 24, "32-bit registers"},
       {"register_unit", Quantity::count, "256", 1, 4096, "a warp takes a multiple of this many"},
+      {"sub_cores", Quantity::count, "4", 1, 64,
+       "equal parts of the register file; a warp's registers lie in one"},
       {"thread_registers", Quantity::count, "255", 8, 4096, "the most that a thread may have"},
       {"shared_size", Quantity::bytes, "96KiB", 0, 1 << 23, "shared memory"},
       {"shared_unit", Quantity::bytes, "256B", 1, 1 << 16, "a block takes a multiple of this"},
       {"divergence", Quantity::choice, "independent", 0, 0,
        "a reconvergence stack, or independent progress for each thread", "stack|independent"},
+      {"atomics", Quantity::choice, "all", 0, 0, "the memories that have atomic operations",
+       "all|global|none"},
       {"barrier_latency", Quantity::cycles, "20", 1, 1000, "from the last arrival to the release"},
       {"fence_latency", Quantity::cycles, "200", 0, 10000,
        "of a fence for the whole GPU, once earlier accesses are done"},
@@ -27,6 +31,12 @@ std::vector<engine::ParameterSpec> parameters() {
       {"fetch.buffer", Quantity::bytes, "16KiB", 128, 1 << 20,
        "instructions that issue with no delay"},
       {"fetch.prefetch_lines", Quantity::count, "8", 0, 64, "fetched ahead of each warp"},
+      {"load_store.coalescing", Quantity::policy, "sectors", 0, 0,
+       "how a global access becomes transactions", CoalescingPolicy::kKind},
+      {"load_store.smallest_transaction", Quantity::bytes, "32B", engine::kSectorBytes,
+       engine::kLineBytes, "of global memory"},
+      {"load_store.cached", Quantity::choice, "all", 0, 0, "the global loads that the L1 may serve",
+       "all|read_only|none"},
       {"load_store.line_cycles", Quantity::cycles, "1", 1, 64, "for each line of an access"},
       {"load_store.store_cycles", Quantity::cycles, "85", 0, 10000,
        "that a block keeps its place after a global store"},
@@ -38,7 +48,8 @@ std::vector<engine::ParameterSpec> parameters() {
 }
 
 void check(const engine::Parameters& sm, unsigned) {
-  for (const char* name : {"fetch.instruction_bytes", "fetch.buffer"}) {
+  for (const char* name :
+       {"fetch.instruction_bytes", "fetch.buffer", "load_store.smallest_transaction"}) {
     if (!is_power_of_two(sm.number(name))) sm.refuse(name, "must be a power of two");
   }
   if (sm.number("fetch.prefetch_lines") >= sm.number("fetch.buffer") / engine::kLineBytes) {
@@ -88,7 +99,8 @@ engine::BlockType sm_type() {
 Resources resources_of(const engine::Parameters& sm) {
   const auto number = [&](const char* name) { return std::uint32_t(sm.number(name)); };
   return {number("blocks"),      number("warps"),         number("registers"),
-          number("shared_size"), number("register_unit"), number("shared_unit")};
+          number("shared_size"), number("register_unit"), number("shared_unit"),
+          number("sub_cores")};
 }
 
 }  // namespace simtlm::sm

@@ -6,6 +6,8 @@
 namespace simtlm::sm {
 namespace {
 
+constexpr unsigned kDualIssues = kStalls;  // the counter after those
+
 class WarpScheduler final : public engine::Block {
  public:
   WarpScheduler(const sc_core::sc_module_name& name, const engine::BlockContext& context)
@@ -13,6 +15,7 @@ class WarpScheduler final : public engine::Block {
         policy_(context.registry.policy<SchedulingPolicy>(context.parameters.text("policy"))(
             context.parameters)),
         interval_(context.parameters.number("interval")),
+        dual_issue_(context.parameters.number("dual_issue") != 0),
         patience_(context.parameters.number("patience")),
         tick_(stage(), [this] { tick(); }),
         issue_(*this, stage(), "issue", [this](IssuePayload& news) { return hear(news); }) {
@@ -54,7 +57,7 @@ class WarpScheduler final : public engine::Block {
     if (eligible != 0 && cycle >= state_.port_free) {
       const unsigned warp = pick(eligible, cycle);
       if (warp != kNoWarp) {
-        issue(warp, cycle);
+        if (issue(warp, cycle) <= cycle && dual_issue_) issue_second(warp, cycle);
       } else {
         state_.passed_over = eligible;
       }
@@ -77,19 +80,28 @@ class WarpScheduler final : public engine::Block {
     return policy_->pick(eligible, state_.warps.view());
   }
 
-  void issue(unsigned warp, Cycle cycle) {
+  // Returns when the warp is ready again.
+  [[gnu::always_inline]] Cycle issue(unsigned warp, Cycle cycle) {
     IssuePayload payload;
     payload.warp = warp;
     payload.cycle = cycle;
     issue_.send(payload);
     const bool left = payload.kind == IssuePayload::Kind::warp_left;
-    state_.warps.mark_issued(warp, left ? Readiness{kNever} : payload.next, cycle);
+    if (left) payload.next = {kNever};
+    state_.warps.mark_issued(warp, payload.next, cycle);
     state_.warps.occupy(payload.units, payload.units_free);
     if (left) state_.warps.remove(warp);
     state_.unserved &= ~bit(warp);
     state_.overdue &= ~bit(warp);
     state_.port_free = cycle + interval_;
     state_.accounted = cycle + 1;
+    return payload.next.cycle;
+  }
+
+  [[gnu::noinline]] void issue_second(unsigned warp, Cycle cycle) {
+    if ((state_.warps.eligible(cycle) & bit(warp)) == 0) return;
+    stage().count(kDualIssues, state_.warps.launch_of(warp));
+    issue(warp, cycle);
   }
 
   // News takes effect in the next cycle at the earliest.
@@ -128,6 +140,7 @@ class WarpScheduler final : public engine::Block {
 
   std::unique_ptr<SchedulingPolicy> policy_;
   Cycle interval_;
+  bool dual_issue_;
   Cycle patience_;
   engine::Process tick_;
   State state_;
@@ -147,6 +160,8 @@ engine::BlockType warp_scheduler_type() {
            SchedulingPolicy::kKind},
           {"active_warps", Quantity::count, "4", 1, kSchedulerSlots, "in two_level's active set"},
           {"interval", Quantity::cycles, "1", 1, 64, "from one issue to the next"},
+          {"dual_issue", Quantity::flag, "false", 0, 1,
+           "a warp's next operation goes in the same cycle, if it is independent and has a unit"},
           {"patience", Quantity::cycles, "8192", 16, 1 << 30,
            "after which a ready warp that has not issued goes ahead of the policy"},
       },
@@ -155,6 +170,7 @@ engine::BlockType warp_scheduler_type() {
   for (const StallInfo& stall : kStallInfo) {
     type.counters.push_back({std::string("stalls.") + stall.name, stall.help});
   }
+  type.counters.push_back({"dual_issues", "cycles in which a scheduler issued two operations"});
   return type;
 }
 

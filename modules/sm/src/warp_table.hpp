@@ -29,10 +29,10 @@ class WarpTable {
     view_.resident &= ~bit(warp);
     view_.stalled[slots_[warp].reason] &= ~bit(warp);
   }
-  // The warp has issued in cycle `now`, which is over.
+  // The warp has issued in cycle `now`.
   void mark_issued(unsigned warp, const Readiness& next, Cycle now) {
     view_.last_issued = warp;
-    if (next.cycle == now + 1) return want(warp, next.unit);
+    if (next.cycle <= now + 1) return want(warp, next.unit);
     ready_ &= ~bit(warp);
     set_readiness(warp, next, now);
   }

@@ -11,7 +11,9 @@ namespace simtlm::protocols {
 
 // When a warp's next operation can issue, as far as the warp itself is concerned.
 struct Readiness {
-  Cycle cycle = 0;  // kNever until the SM says otherwise
+  // kNever until the SM says otherwise. In the answer to an issue it may be that same cycle, if the
+  // next operation is independent; in news it lies ahead.
+  Cycle cycle = 0;
   Stall reason = Stall::dependency;
   isa::Unit unit = isa::Unit::integer;
 };

@@ -11,7 +11,12 @@ class Banks {
  public:
   static constexpr unsigned kMaxBanks = 64;
 
-  explicit Banks(unsigned count) : count_(count) {}
+  enum class Rule : std::uint8_t {
+    warp,       // from Fermi on
+    half_warp,  // Tesla: half-warps go apart, and only one word of a pass reaches several lanes
+  };
+
+  explicit Banks(unsigned count, Rule rule = Rule::warp) : count_(count), rule_(rule) {}
 
   // A pass serves one word of each bank, to all the lanes that name it. Atomics cannot share a
   // word. A pass returns at most 256 bytes to the registers, so the half-warps of a 128-bit access
@@ -20,8 +25,10 @@ class Banks {
 
  private:
   unsigned passes(const isa::OnChipAccess& access, isa::LaneMask lanes) const;
+  unsigned half_warp_passes(const isa::OnChipAccess& access, isa::LaneMask lanes) const;
 
   unsigned count_;
+  Rule rule_;
 };
 
 }  // namespace simtlm::sm

@@ -8,7 +8,7 @@
 
 namespace simtlm::sm {
 
-// Adds `sm`, `warp_scheduler`, `shared_memory` and the scheduling policies.
+// Adds `sm`, `warp_scheduler`, `shared_memory` and the policies for scheduling and coalescing.
 void register_blocks(engine::Registry& registry);
 
 // These read the parameters of an `sm`.
