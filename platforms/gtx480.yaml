@@ -30,6 +30,7 @@ sm:
   warps: 48  # [guide]
   registers: 32768  # [guide]
   register_unit: 64
+  sub_cores: 2
   thread_registers: 63
   shared_size: 48KiB  # [guide]
   shared_unit: 128B
@@ -46,7 +47,7 @@ sm:
   half: {lanes: 0}
   tensor: {lanes: 0}
   branch: {lanes: 32, latency: 30}
-  load_store: {lanes: 16, shared: true, line_cycles: 2, queue: 4}
+  load_store: {lanes: 16, shared: true, coalescing: lines, line_cycles: 2, queue: 4}
   scheduler: {type: warp_scheduler, count: 2, policy: gto, interval: 2}  # two: [guide]
   # 64 bytes a cycle [bench]. Atomics are a loop round a lock.
   shared: {type: shared_memory, banks: 32, latency: 36, pass_cycles: 2, atomic_pass_cycles: 16}

@@ -18,23 +18,30 @@ std::string dim3_text(isa::Dim3 size) {
   return fmt::format("{} x {} x {}", size.x, size.y, size.z);
 }
 
-// A fused multiply-add counts as two operations.
+// Peaks are of all the GPUs together. A fused multiply-add counts as two operations.
 std::string peak_flops(const gpu::Limits& limits, isa::Unit unit) {
   const unsigned lanes = limits.unit_lanes[static_cast<unsigned>(unit)];
   if (lanes == 0) return "none";
-  return fmt::format("{:.0f} GFLOP/s", 2e-9 * lanes * limits.sm_count * limits.core_hertz);
+  return fmt::format("{:.0f} GFLOP/s",
+                     2e-9 * lanes * limits.gpus * limits.sm_count * limits.core_hertz);
 }
 
 std::string peak_bandwidth(const gpu::Limits& limits) {
-  return fmt::format("{:.0f} GB/s", 1e-9 * limits.dram_bytes_per_second);
+  return fmt::format("{:.0f} GB/s", 1e-9 * limits.gpus * limits.dram_bytes_per_second);
 }
 
 std::string capability(const gpu::Limits& limits) {
   return fmt::format("{}.{}", limits.compute_capability / 10, limits.compute_capability % 10);
 }
 
+std::string sm_count(const gpu::Limits& limits) {
+  if (limits.gpus == 1) return std::to_string(limits.sm_count);
+  return fmt::format("{} x {}", limits.gpus, limits.sm_count);
+}
+
 std::vector<Row> limit_rows(const gpu::Limits& limits) {
   const sm::Resources& sm = limits.sm;
+  const std::string together = limits.gpus == 1 ? "" : ", over all GPUs";
   return {
       {"Device", fmt::format("{}, compute capability {}", limits.device_name, capability(limits))},
       {"GPUs", fmt::format("{}, each with a link of {:g} GB/s to the host", limits.gpus,
@@ -51,9 +58,9 @@ std::vector<Row> limit_rows(const gpu::Limits& limits) {
       {"L2", limits.l2_bytes != 0 ? bytes_text(limits.l2_bytes) : "none"},
       {"Memory",
        fmt::format("{} on {} channels", bytes_text(limits.memory_bytes), limits.dram_channels)},
-      {"Peak FP32", peak_flops(limits, isa::Unit::fp32)},
-      {"Peak FP64", peak_flops(limits, isa::Unit::fp64)},
-      {"Peak bandwidth", peak_bandwidth(limits)},
+      {"Peak FP32", peak_flops(limits, isa::Unit::fp32) + together},
+      {"Peak FP64", peak_flops(limits, isa::Unit::fp64) + together},
+      {"Peak bandwidth", peak_bandwidth(limits) + together},
   };
 }
 
@@ -92,7 +99,7 @@ int list_platforms() {
     try {
       const auto hardware = gpu::load_hardware(name, {});
       const gpu::Limits& limits = hardware->limits;
-      rows.push_back({name, capability(limits), std::to_string(limits.sm_count),
+      rows.push_back({name, capability(limits), sm_count(limits),
                       peak_flops(limits, isa::Unit::fp32), peak_bandwidth(limits),
                       hardware->platform.description});
     } catch (const InputError& error) {

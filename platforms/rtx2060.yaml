@@ -1,0 +1,54 @@
+# Volta's topology with Turing's figures. Where the values come from:
+#   [vendor]  NVIDIA's figures, as tabulated in github.com/voidful/gpu-info-api
+#   [guide]   the CUDA C++ Programming Guide, compute capability 7.5, at second hand
+#   [isa]     measured on a TITAN RTX: github.com/NMSU-PEARL/GPUs-ISA-Latencies
+#   [arch]    set to match an RTX 2070, the same chip: github.com/sjfeng1999/gpu-arch-microbenchmark
+#   [sync]    set to match an RTX 2070 Super: github.com/burtscher/SyncPerformance
+#   [mt4g]    set to match an RTX 2080 Ti: github.com/caps-tum/mt4g
+#   [bench]   set to match an RTX 2060 and a Tesla T4 in github.com/krrishnarraj/clpeak
+# Every other value is an estimate, or is v100's.
+format: 1
+description: GeForce RTX 2060, 6 GB (Turing, 2019)
+extends: v100
+
+clocks:
+  core: 1680MHz  # boost [vendor]
+  network: 1680MHz
+  l2: 1680MHz
+  dram: 1750MHz  # 14 GT/s [vendor]
+
+device: {name: GeForce RTX 2060, compute_capability: 7.5, memory: 6GiB}
+
+gpc: {count: 3}  # [vendor]
+tpc: {count: 15}
+
+sm:
+  count: 30  # [vendor]
+  blocks: 16  # [guide]
+  warps: 32  # [guide]
+  shared_size: 64KiB  # [guide]
+  barrier_latency: 22  # [sync]
+  fp64: {lanes: 2, latency: 45, shared: true}  # [bench], [isa]
+  uniform: {lanes: 64}
+  load_store: {lanes: 16, shared: true}
+  shared: {latency: 23}  # [arch]
+  l1: {size: 64KiB, latency: 30}  # of a 96 KiB array [guide]; 32 cycles a load [arch]
+  icache: {latency: 60}
+  tcache: {size: 64KiB}
+
+crossbar: {latency: 90}  # 236 cycles for an L2 hit [arch]
+l2: {count: 12, size: 3MiB, bytes_per_cycle: 40}  # [vendor], [mt4g]
+
+# GDDR6 on a 192-bit bus [vendor], in channels of 16 bits.
+dram:
+  count: 12
+  bus_bytes: 16
+  burst_bytes: 32
+  banks: 16
+  bank_groups: 4
+  row_bytes: 2KiB
+  latency: 180  # 472 cycles for a load [arch]
+  timing: {rcd: 26, rp: 26, ras: 49, rc: 75, cl: 24, wl: 6, wr: 26, wtr: 10, rtp: 4, rrd: 8, faw: 32,
+           ccd: 2, rtw: 4, refi: 3320, rfc: 110}
+
+copy_engine: {memory_bandwidth: 280GB/s}
