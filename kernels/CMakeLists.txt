@@ -20,3 +20,8 @@ find_library(SIMTLM_CUDA_DRIVER cuda HINTS ${SIMTLM_CUDA_LIBRARY_DIR} PATH_SUFFI
 simtlm_cuda_programs(bench_kernels bench ALL)
 simtlm_cuda_programs(micro_kernels micro ALL)
 simtlm_cuda_programs(feature_kernels features)
+
+# `simtlm calibrate` looks for it here, beside the folder that holds the command.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/simtlm)
+file(CREATE_LINK ${CMAKE_CURRENT_BINARY_DIR}/microbench ${PROJECT_BINARY_DIR}/libexec/simtlm/microbench
+     SYMBOLIC)

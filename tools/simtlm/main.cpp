@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <string_view>
 
+#include "calibrate.hpp"
 #include "commands.hpp"
 #include "simtlm/base/text.hpp"
 #include "simtlm/engine/host.hpp"
@@ -119,6 +120,7 @@ void add_run_options(CLI::App& command, RunRequest& request) {
 
 // CLI11 would refuse these too, but without the nearest match.
 void refuse_extras(const CLI::App& command) {
+  for (const CLI::App* chosen : command.get_subcommands()) refuse_extras(*chosen);
   const Words extras = command.remaining();
   if (extras.empty()) return;
   Words known;
@@ -126,7 +128,7 @@ void refuse_extras(const CLI::App& command) {
     for (const CLI::Option* option : command.get_options()) {
       if (option->nonpositional()) known.push_back(option->get_name());
     }
-  } else if (command.get_parent() != nullptr) {
+  } else if (command.get_subcommands({}).empty()) {
     throw InputError(fmt::format("unexpected argument '{}'", extras.front()));
   }
   if (known.empty()) {
@@ -187,6 +189,11 @@ int dispatch(int argc, char** argv) {
            ->type_name("");
   add_set(platforms_command, request.options);
   const CLI::Option& dot = *platforms_command.add_flag("--dot", "Draw it, for Graphviz");
+
+  CLI::App& calibrate_command =
+      *app.add_subcommand("calibrate", "Measure a platform or a real GPU, and compare the two");
+  const CalibrateAction calibrate = add_calibrate(
+      calibrate_command, [&](CLI::App& command) { add_platform(command, request.options); });
   app.footer(kExamples);
 
   // What follows -- is never parsed, so a program's arguments reach it untouched.
@@ -200,7 +207,6 @@ int dispatch(int argc, char** argv) {
     throw InputError(error.what());
   }
   refuse_extras(app);
-  for (const CLI::App* command : app.get_subcommands()) refuse_extras(*command);
 
   if (run_command) {
     request.program = rest;
@@ -221,6 +227,10 @@ int dispatch(int argc, char** argv) {
     if (dot) throw InputError("--dot needs a platform's name");
     if (!request.options.overrides.empty()) throw InputError("--set needs a platform's name");
     return list_platforms();
+  }
+  if (calibrate_command) {
+    calibrate(request.options, rest);
+    return 0;
   }
   std::fputs(app.help().c_str(), stderr);
   return kBadInput;

@@ -176,12 +176,18 @@ class Suite {
     return properties;
   }
 
-  void describe_device() const {
+  void describe_device() {
     int memory_khz = 0;
     CUDA_CHECK(cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, 0));
     std::printf("# format: 1\n# device: %s\nbenchmark,setting,value,unit\n", device.name);
     report("device.clock", "", hertz / 1e6, "MHz");
-    if (options.steady_seconds) return;
+    if (options.steady_seconds) {
+      std::printf("# pci: %04x:%02x:%02x.0\n", device.pciDomainID, device.pciBusID,
+                  device.pciDeviceID);
+      std::fflush(stdout);
+      return;
+    }
+    used_filters_.insert("device");  // chooses these rows alone
     report("device.memory_clock", "", memory_khz / 1e3, "MHz");
     report("device.memory_bus", "", device.memoryBusWidth, "bits");
     report("device.memory", "", device.totalGlobalMem / kMiB, "MiB");

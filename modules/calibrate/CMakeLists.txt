@@ -1,0 +1,1 @@
+simtlm_module(calibrate PUBLIC simtlm::gpu PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -1,0 +1,210 @@
+#include "calibrate.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <optional>
+
+#include "output_file.hpp"
+#include "simtlm/base/text.hpp"
+#include "simtlm/calibrate/counters.hpp"
+#include "simtlm/calibrate/microbench.hpp"
+#include "simtlm/calibrate/overlay.hpp"
+#include "simtlm/calibrate/watts.hpp"
+#include "terminal.hpp"
+
+namespace simtlm::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+struct Request {
+  gpu::RunOptions options;
+  bool names_platform = false;
+  Words operands;
+  Words program;
+  Words stats_files;
+  std::string out;
+  std::string seconds = "3";
+  bool on_gpu = false;
+  bool full = false;
+};
+
+calibrate::Readings read_readings(const std::string& file) {
+  return calibrate::parse_readings(read_file(file), file);
+}
+
+std::string percent(std::optional<double> share, const char* sign = "") {
+  return share ? fmt::format(fmt::runtime(fmt::format("{{:{}.1f}}%", sign)), 100 * *share) : "-";
+}
+
+std::string run_benchmarks(const Request& request) {
+  if (request.on_gpu && request.names_platform) {
+    throw InputError("--gpu runs on the real card, so it cannot go with --platform or --set");
+  }
+  Words arguments = request.operands;
+  if (request.full) arguments.emplace_back("--full");
+  return request.on_gpu ? calibrate::run_on_gpu(arguments)
+                        : calibrate::run_on_platform(request.options, arguments);
+}
+
+std::string compare(const Request& request) {
+  const Words& files = request.operands;
+  if (files.size() != (request.names_platform ? 1 : 2)) {
+    throw InputError(
+        "expected 'simtlm calibrate compare CARD.csv' and then either a second file or --platform");
+  }
+  const calibrate::Readings card = read_readings(files[0]);
+  const calibrate::Readings model =
+      files.size() == 2 ? read_readings(files[1])
+                        : calibrate::parse_readings(calibrate::run_on_platform(request.options, {}),
+                                                    request.options.platform);
+  std::vector<Row> rows = {{"Benchmark", "Setting", "Card", "Platform", "Unit", "Error"}};
+  double sum = 0;
+  std::size_t count = 0;
+  for (const calibrate::Difference& each : calibrate::compare(card, model)) {
+    rows.push_back({each.card.benchmark, each.card.setting, fmt::format("{:g}", each.card.value),
+                    fmt::format("{:g}", each.model), each.card.unit, percent(each.error(), "+")});
+    const std::optional<double> error = each.error();
+    if (!error || each.card.benchmark.rfind("device.", 0) == 0) continue;
+    sum += std::abs(*error);
+    ++count;
+  }
+  return tabulate(rows, "<<>><>") +
+         fmt::format(
+             "Mean absolute error: {} over {} points. Only the card has {} more, and only the "
+             "platform {}.\n",
+             percent(count > 0 ? std::optional(sum / double(count)) : std::nullopt), count,
+             card.rows.size() + 1 - rows.size(), model.rows.size() + 1 - rows.size());
+}
+
+std::string overlay(const Request& request) {
+  if (request.operands.size() != 1 || !request.names_platform) {
+    throw InputError("expected 'simtlm calibrate overlay CARD.csv --platform BASE'");
+  }
+  return calibrate::fit_overlay(read_readings(request.operands[0]), request.options);
+}
+
+std::string watts(const Request& request) {
+  if (!request.program.empty()) {
+    if (!request.operands.empty()) throw InputError("give either loops' names or a program");
+    return calibrate::record_watts(request.program);
+  }
+  Words command = {calibrate::microbench_path(), "--steady", request.seconds};
+  command.insert(command.end(), request.operands.begin(), request.operands.end());
+  return calibrate::record_watts(command);
+}
+
+std::string counters(const Request& request) {
+  if (request.operands.empty() || request.operands.size() != request.stats_files.size()) {
+    throw InputError(
+        "expected 'simtlm calibrate counters PROFILE.csv --stats FILE.json', with one --stats for "
+        "each profile");
+  }
+  calibrate::CounterComparison comparison;
+  for (std::size_t i = 0; i < request.operands.size(); ++i) {
+    comparison.add(request.operands[i], request.stats_files[i]);
+  }
+  if (comparison.unpaired() > 0) {
+    say("warning",
+        fmt::format("{} of the profiled launches were not simulated", comparison.unpaired()));
+  }
+  std::vector<Row> rows = {{"Counter", "Launches", "Card", "Platform", "Error", "Correlation"}};
+  for (const calibrate::CounterError& each : comparison.errors()) {
+    rows.push_back({each.counter, std::to_string(each.launches),
+                    fmt::format("{:.6g}", each.card_mean), fmt::format("{:.6g}", each.model_mean),
+                    percent(each.mean_error),
+                    each.correlation ? fmt::format("{:.3f}", *each.correlation) : "-"});
+  }
+  return tabulate(rows, "<>>>>>");
+}
+
+struct Subcommand {
+  const char* name;
+  const char* help;
+  const char* operands;
+  const char* operands_help;
+  bool takes_platform;
+  std::string (*run)(const Request&);  // returns what to print
+};
+
+// clang-format off
+constexpr std::array kSubcommands = {
+  Subcommand{"run", "Run the microbenchmarks on a platform or a real GPU, and print CSV",
+             "NAME", "Only the benchmarks whose names start so", true, run_benchmarks},
+  Subcommand{"compare", "Print a card's results beside a platform's",
+             "FILE", "The card's results; then the platform's, unless --platform is to run them", true, compare},
+  Subcommand{"overlay", "Print a platform that extends another and agrees with a card's results",
+             "FILE", "The card's results", true, overlay},
+  Subcommand{"counters", "Compare Nsight Compute's counters with a simulation's",
+             "PROFILE", "The output of ncu --csv", false, counters},
+  Subcommand{"watts", "Record a real GPU's power under steady loops, and print CSV",
+             "NAME", "Only the loops whose names start so; or else: -- PROGRAM [ARG...]", false, watts},
+};
+// clang-format on
+
+void add_own_options(CLI::App& command, Request& request) {
+  CLI::App& run = *command.get_subcommand("run");
+  run.add_flag("--gpu", request.on_gpu, "Run on this machine's first GPU, not on a platform");
+  run.add_flag("--full", request.full, "Longer runs and more points; slow on a platform");
+  command.get_subcommand("counters")
+      ->add_option("--stats", request.stats_files, "The simulation's results; one for each profile")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->take_all();
+  command.get_subcommand("watts")
+      ->add_option("--seconds", request.seconds, "How long each loop runs (default: 3)")
+      ->type_name("S");
+}
+
+// The file is checked before the work, which may take minutes.
+void perform(const Subcommand& subcommand, const Request& request) {
+  if (!request.program.empty() && subcommand.run != watts) {
+    throw InputError(fmt::format("unexpected argument '{}'", request.program.front()));
+  }
+  for (const Words& inputs : {request.operands, request.stats_files, {request.options.platform}}) {
+    for (const std::string& input : inputs) {
+      if (std::error_code missing; std::filesystem::equivalent(input, request.out, missing)) {
+        throw InputError(fmt::format("--out would overwrite the input '{}'", input));
+      }
+    }
+  }
+  std::optional<OutputFile> file;
+  if (!request.out.empty()) file.emplace(request.out);
+  const std::string text = subcommand.run(request);
+  const auto print = [&](std::FILE* stream) { std::fputs(text.c_str(), stream); };
+  file ? file->write(print) : print(stdout);
+}
+
+}  // namespace
+
+CalibrateAction add_calibrate(CLI::App& command,
+                              const std::function<void(CLI::App&)>& add_platform) {
+  const auto request = std::make_shared<Request>();
+  for (const Subcommand& subcommand : kSubcommands) {
+    CLI::App& app = *command.add_subcommand(subcommand.name, subcommand.help);
+    app.add_option(subcommand.operands, request->operands, subcommand.operands_help)
+        ->type_name("")
+        ->take_all();
+    app.add_option("--out", request->out, "Write this file, not standard output")
+        ->type_name("FILE");
+    if (subcommand.takes_platform) add_platform(app);
+  }
+  add_own_options(command, *request);
+
+  return [&command, request](const gpu::RunOptions& options, const Words& program) {
+    request->options = options;
+    request->program = program;
+    for (const Subcommand& subcommand : kSubcommands) {
+      const CLI::App& app = *command.get_subcommand(subcommand.name);
+      if (!app) continue;
+      request->names_platform =
+          subcommand.takes_platform && app.count("--platform") + app.count("--set") > 0;
+      return perform(subcommand, *request);
+    }
+    throw InputError("expected a subcommand; 'simtlm calibrate --help' lists them");
+  };
+}
+
+}  // namespace simtlm::cli
