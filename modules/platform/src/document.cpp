@@ -83,10 +83,27 @@ Node read_layer(const fs::path& file, const Place& named_at) {
   return layer;
 }
 
+std::vector<Plugin> plugins_in(const Node& list, const fs::path& folder) {
+  std::vector<Plugin> plugins;
+  for (const Node* item : list.one_or_more())
+    plugins.push_back({folder / item->text(), item->place});
+  return plugins;
+}
+
+// A base needs its plug-ins whatever extends it, so they add up instead of replacing each other.
+void take_plugins(Node& layer, const fs::path& file, std::vector<Plugin>& plugins) {
+  const Node* list = layer.find("plugins");
+  if (list == nullptr) return;
+  const std::vector<Plugin> own = plugins_in(*list, file.parent_path());
+  plugins.insert(plugins.begin(), own.begin(), own.end());
+  remove(layer, "plugins");
+}
+
 // The file, then its base, and so on.
-std::vector<Node> read_layers(const fs::path& top) {
+std::vector<Node> read_layers(const fs::path& top, std::vector<Plugin>& plugins) {
   std::vector<Node> layers;
   layers.push_back(read_layer(top, {}));
+  take_plugins(layers.back(), top, plugins);
   std::vector<std::string> chain{top};
   while (const Node* extends = layers.back().find("extends")) {
     const fs::path base =
@@ -99,6 +116,7 @@ std::vector<Node> read_layers(const fs::path& top) {
     if (seen) extends->refuse(fmt::format("'extends' forms a cycle: {}", fmt::join(chain, " -> ")));
     if (chain.size() > kMaxLayers) extends->refuse("the chain of 'extends' is too long");
     layers.push_back(read_layer(base, extends->place));
+    take_plugins(layers.back(), base, plugins);
   }
   return layers;
 }
@@ -121,13 +139,14 @@ Node parse_override(const std::string& text) {
 }  // namespace
 
 std::vector<std::string> reserved_keys() {
-  return {"format", "name", "description", "extends", "clocks", "links"};
+  return {"format", "name", "description", "extends", "plugins", "clocks", "links"};
 }
 
 Document read_document(const std::string& source, const std::vector<std::string>& overrides) {
   const fs::path file = locate(source, {}, {});
-  std::vector<Node> layers = read_layers(file);
-  Document document{fs::absolute(file), std::move(layers.back()), {}};
+  std::vector<Plugin> plugins;
+  std::vector<Node> layers = read_layers(file, plugins);
+  Document document{fs::absolute(file), std::move(layers.back()), {}, std::move(plugins)};
   if (const Node* clocks = document.root.find("clocks")) document.original_clocks = clocks->keys();
   for (layers.pop_back(); !layers.empty(); layers.pop_back()) {
     // A variant must not pass for its base.
@@ -135,7 +154,14 @@ Document read_document(const std::string& source, const std::vector<std::string>
     remove(document.root, "description");
     for (Node& entry : layers.back().children) overlay(document.root, std::move(entry));
   }
-  for (const std::string& text : overrides) overlay(document.root, parse_override(text));
+  for (const std::string& text : overrides) {
+    Node entry = parse_override(text);
+    if (entry.key == "plugins") {
+      document.plugins.push_back({entry.text(), entry.place});
+    } else {
+      overlay(document.root, std::move(entry));
+    }
+  }
   return document;
 }
 

@@ -1,6 +1,7 @@
 // The layers of a platform, merged into one tree: its bases, its file, then each --set.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -8,10 +9,16 @@
 
 namespace simtlm::platform {
 
+struct Plugin {
+  std::filesystem::path file;
+  Place place;
+};
+
 struct Document {
   std::string file;
   yaml::Node root;
   std::vector<std::string> original_clocks;  // those of the lowest layer
+  std::vector<Plugin> plugins;               // of all layers, from the lowest up
 };
 
 // The top-level keys that are not blocks.

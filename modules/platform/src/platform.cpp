@@ -9,6 +9,7 @@
 #include "document.hpp"
 #include "links.hpp"
 #include "monitors.hpp"
+#include "plugins.hpp"
 #include "simtlm/base/text.hpp"
 
 namespace simtlm::platform {
@@ -41,14 +42,29 @@ void refuse_stray_clocks(const Document& document, const Platform& platform) {
   }
 }
 
+void imply_block(Node& root, const std::string& type) {
+  Node* block = root.find(type);
+  if (block == nullptr) {
+    block = &root.children.emplace_back(Node{Node::Kind::mapping, type, root.place, "", {}});
+  }
+  if (block->kind != Node::Kind::mapping) {
+    block->refuse(fmt::format("'{}' has keys of its own, so it cannot take a value", type));
+  }
+  if (block->find("type") != nullptr) return;
+  block->children.push_back({Node::Kind::scalar, "type", block->place, type, {}});
+}
+
 }  // namespace
 
 Platform load(const std::string& source, const std::vector<std::string>& overrides,
-              const engine::Registry& registry) {
-  const Document document = read_document(source, overrides);
+              engine::Registry& registry) {
+  Document document = read_document(source, overrides);
+  for (const std::string& type : registry.implied()) imply_block(document.root, type);
   const Node& root = document.root;
   Platform platform;
   platform.file = document.file;
+  platform.plugins = load_plugins(document.plugins, registry);
+  registry.declare_policy_parameters();
   const Node* name = root.find("name");
   platform.name =
       name != nullptr ? name->text() : std::filesystem::path(document.file).stem().string();

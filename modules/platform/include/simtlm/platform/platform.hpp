@@ -46,6 +46,7 @@ struct Platform {
   std::string name;
   std::string description;
   std::string file;                             // absolute
+  std::vector<std::string> plugins;             // likewise
   std::map<std::string, std::uint64_t> clocks;  // in hertz
   std::vector<BlockSpec> specs;                 // in the file's order, but parents first
   std::vector<Instance> instances;              // in the order of their specs, but monitors last
@@ -53,9 +54,9 @@ struct Platform {
 };
 
 // `source` is a shipped platform's name or a file, and each override is PATH=VALUE. The registry
-// must outlive the result. Throws InputError.
+// must outlive the result, and the platform's plug-ins add to it. Throws InputError.
 Platform load(const std::string& source, const std::vector<std::string>& overrides,
-              const engine::Registry& registry);
+              engine::Registry& registry);
 
 // What BlockContext::origins holds for this instance. Empty unless its port `in` has many sockets.
 std::vector<unsigned> origins_of(const Platform& platform, unsigned instance);
