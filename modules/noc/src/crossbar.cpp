@@ -24,6 +24,10 @@ class Crossbar final : public engine::Block {
   void restart_phase() override {
     for_each_terminal([](Terminal& terminal) { terminal.rewind(); });
   }
+  void retime(const engine::Retiming& retiming) override {
+    for_each_terminal([&](Terminal& terminal) { terminal.retime(retiming); });
+    retiming.rescale(settings_.latency);
+  }
   std::string describe_wait() const override;
 
  private:

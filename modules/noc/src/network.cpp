@@ -59,6 +59,11 @@ class Network final : public engine::Block {
     for_each_terminal([](Terminal& terminal) { terminal.rewind(); });
     for (const auto& fabric : fabrics_) fabric->rewind();
   }
+  void retime(const engine::Retiming& retiming) override {
+    for_each_terminal([&](Terminal& terminal) { terminal.retime(retiming); });
+    retiming.rescale(port_settings_.latency);
+    retiming.rescale(gate_settings_.latency);
+  }
   std::string describe_wait() const override;
 
  private:

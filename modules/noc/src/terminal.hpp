@@ -36,6 +36,13 @@ class Terminal {
   engine::Stage& stage() const { return stage_; }
   void reset();
   void rewind() { arbiter_->rewind(); }
+  // While its link's latency is still the old one. If that is to shrink, the next packet waits so
+  // long that it cannot overtake those on their way.
+  void retime(const engine::Retiming& retiming) {
+    Time latency = settings_.latency;
+    retiming.rescale(latency);
+    if (latency < settings_.latency) sender_free_ += settings_.latency - latency;
+  }
   std::size_t unsent() const { return unsent_.size(); }
   std::size_t undelivered() const { return arrivals_.size() + contending_; }
 
