@@ -19,6 +19,8 @@ using Words = std::vector<std::string>;
 
 constexpr std::uint64_t kMaxThreads = 1024;
 constexpr std::uint64_t kMaxWindow = 1'000'000;
+constexpr std::uint64_t kSampleCycles = 500;
+constexpr std::uint64_t kMaxSampleCycles = 1'000'000'000'000;
 constexpr std::uint64_t kMaxCycles = 1'000'000'000'000;
 constexpr std::uint64_t kMaxInstructions = 1'000'000'000'000'000;
 
@@ -88,18 +90,38 @@ void add_time_kernels(CLI::App& command, gpu::RunOptions& options) {
       ->type_name("RANGE|REGEX");
 }
 
+void add_output(CLI::App& command, const std::string& flag, std::string& path,
+                const std::string& help) {
+  const auto store = [flag, &path](const std::string& file) {
+    if (file.empty()) throw InputError(flag + " needs a file's name");
+    path = file;
+  };
+  command.add_option_function<std::string>(flag, store, help)->type_name("FILE");
+}
+
+void choose_sampling(RunRequest& request) {
+  gpu::RunOptions& options = request.options;
+  if (request.samples_file.empty()) {
+    if (options.sample_cycles != 0) throw InputError("--sample-cycles needs --samples FILE");
+    return;
+  }
+  if (!options.timed) {
+    throw InputError("--samples cannot go with --mode functional, which has no cycles");
+  }
+  if (options.sample_cycles == 0) options.sample_cycles = kSampleCycles;
+}
+
 void add_run_options(CLI::App& command, RunRequest& request) {
   gpu::RunOptions& options = request.options;
   add_platform(command, options);
   add_choice(command, "--mode", options.timed, "timing", "functional",
              "timing (default), or functional: faster, with no cycles");
   add_time_kernels(command, options);
-  const auto set_stats = [&request](const std::string& file) {
-    if (file.empty()) throw InputError("--stats needs a file's name");
-    request.stats_file = file;
-  };
-  command.add_option_function<std::string>("--stats", set_stats, "Write the results as JSON")
-      ->type_name("FILE");
+  add_output(command, "--stats", request.stats_file, "Write the results as JSON");
+  add_output(command, "--samples", request.samples_file,
+             "Write counters, IPC and power for each interval, as CSV");
+  add_count(command, "--sample-cycles", options.sample_cycles, kMaxSampleCycles,
+            "Cycles in an interval of --samples (default: 500)");
   add_count(command, "--max-cycles", options.max_cycles, kMaxCycles,
             "Fail past this many cycles, over all kernels");
   add_count(command, "--max-instructions", options.max_instructions, kMaxInstructions,
@@ -214,6 +236,7 @@ int dispatch(int argc, char** argv) {
     if (!request.options.timed && !request.options.timed_kernels.empty()) {
       throw InputError("--time-kernels cannot go with --mode functional, which times nothing");
     }
+    choose_sampling(request);
     return run(request);
   }
   if (check_command) {

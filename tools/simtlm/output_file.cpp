@@ -9,6 +9,7 @@
 #include <cstring>
 #include <optional>
 #include <random>
+#include <tuple>
 
 #include "simtlm/base/error.hpp"
 
@@ -37,6 +38,10 @@ fs::path follow_links(fs::path path) {
   std::error_code ignored;
   while (is_symlink(path, ignored)) path = path.parent_path() / read_symlink(path);
   return path;
+}
+
+[[noreturn]] void refuse(const std::string& path, int cause) {
+  throw InputError(fmt::format("cannot write '{}': {}", path, std::strerror(cause)));
 }
 
 }  // namespace
@@ -84,8 +89,31 @@ OutputFile::Stream OutputFile::open_draft() const {
 }
 
 void OutputFile::require(bool succeeded) const {
-  if (!succeeded)
-    throw InputError(fmt::format("cannot write '{}': {}", path_, std::strerror(errno)));
+  if (!succeeded) refuse(path_, errno);
+}
+
+GrowingFile::GrowingFile(std::string path) : path_(std::move(path)) {
+  struct stat file {};
+  const std::optional<int> inherited =
+      stat(path_.c_str(), &file) == 0 ? inherited_descriptor(file) : std::nullopt;
+  descriptor_ = inherited ? fcntl(*inherited, F_DUPFD_CLOEXEC, 0)
+                          : open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) refuse(path_, errno);
+}
+
+GrowingFile::~GrowingFile() { close(descriptor_); }
+
+void GrowingFile::append(std::string_view text) {
+  for (std::size_t done = 0; done < text.size();) {
+    const ssize_t written = write(descriptor_, text.data() + done, text.size() - done);
+    if (written >= 0) {
+      done += written;
+    } else if (const int cause = errno; cause != EINTR) {
+      const off_t whole = lseek(descriptor_, 0, SEEK_CUR) - off_t(done);
+      if (done != 0 && whole >= 0) std::ignore = ftruncate(descriptor_, whole);
+      refuse(path_, cause);
+    }
+  }
 }
 
 }  // namespace simtlm::cli

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace simtlm::cli {
 
@@ -28,6 +29,23 @@ class OutputFile {
   Stream stream_{nullptr, std::fclose};  // open from the start, unless the file is replaced
   std::filesystem::path target_;
   std::filesystem::path draft_;
+};
+
+// A file that is written during the run. A regular file starts empty.
+class GrowingFile {
+ public:
+  // Both throw InputError.
+  explicit GrowingFile(std::string path);
+  // With no buffer. A regular file that cannot take all of the text keeps none of it.
+  void append(std::string_view text);
+
+  GrowingFile(const GrowingFile&) = delete;
+  GrowingFile& operator=(const GrowingFile&) = delete;
+  ~GrowingFile();
+
+ private:
+  std::string path_;
+  int descriptor_;
 };
 
 }  // namespace simtlm::cli

@@ -12,6 +12,7 @@
 #include "interrupts.hpp"
 #include "output_file.hpp"
 #include "results.hpp"
+#include "samples_file.hpp"
 #include "simtlm/runtime/launcher.hpp"
 #include "simtlm/workload/workload.hpp"
 #include "summary.hpp"
@@ -26,6 +27,9 @@ class Recorder : public gpu::Observer {
   Recorder(const gpu::Hardware& hardware, const RunRequest& request)
       : summary_(hardware, request), results_(hardware, request) {
     if (!request.stats_file.empty()) stats_file_.emplace(request.stats_file);
+    if (!request.samples_file.empty()) {
+      samples_file_.emplace(request.samples_file, gpu::sample_layout(hardware));
+    }
   }
 
   void kernel_finished(const gpu::KernelResult& result) override {
@@ -33,6 +37,21 @@ class Recorder : public gpu::Observer {
     bar_.erase();
     summary_.add(result);
     if (stats_file_) results_.add(result);
+  }
+
+  // The run goes on without the file, since its other results may be worth hours.
+  void sampled(const gpu::Sample& sample) override {
+    const std::lock_guard lock(mutex_);
+    if (!samples_file_) return;
+    if (!std::exchange(has_samples_, true)) {  // not before, or the program would inherit it
+      for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+    }
+    try {
+      samples_file_->add(sample);
+    } catch (const InputError& error) {
+      samples_file_.reset();
+      problem(Problem::unsupported, fmt::format("{}; the samples end there", error.what()));
+    }
   }
 
   void problem(Problem kind, const std::string& message) override {
@@ -100,22 +119,47 @@ class Recorder : public gpu::Observer {
   Summary summary_;
   Results results_;
   std::optional<OutputFile> stats_file_;
+  std::optional<SamplesFile> samples_file_;
+  bool has_samples_ = false;
   bool unsupported_ = false;
   bool reached_limit_ = false;
 };
 
+bool is_same_file(const std::string& one, const std::string& other) {
+  namespace fs = std::filesystem;
+  std::error_code missing;
+  if (one.empty() || other.empty()) return false;
+  if (fs::exists(one, missing))
+    return fs::is_regular_file(one) && equivalent(fs::path(one), other, missing);
+  const fs::path full = fs::weakly_canonical(fs::absolute(one), missing);
+  return !full.empty() && full == fs::weakly_canonical(fs::absolute(other), missing);
+}
+
 void refuse_overwriting_input(const RunRequest& request, const gpu::Hardware& hardware) {
-  const std::string& input = request.program.empty() ? request.workload : request.program.front();
-  for (const std::string& file : {input, hardware.platform.file}) {
-    if (std::error_code missing; std::filesystem::equivalent(file, request.stats_file, missing)) {
-      throw InputError(fmt::format("--stats would overwrite the input '{}'", request.stats_file));
+  std::vector<std::string> inputs = hardware.platform.plugins;
+  inputs.push_back(hardware.platform.file);
+  inputs.push_back(request.program.empty() ? request.workload : request.program.front());
+  for (const auto& [flag, output] :
+       {std::pair("--stats", request.stats_file), std::pair("--samples", request.samples_file)}) {
+    for (const std::string& input : inputs) {
+      if (!is_same_file(input, output)) continue;
+      throw InputError(fmt::format("{} would overwrite the input '{}'", flag, output));
     }
+  }
+  if (is_same_file(request.stats_file, request.samples_file)) {
+    throw InputError(fmt::format("--stats and --samples both name '{}'", request.stats_file));
   }
 }
 
 int run_program(const RunRequest& request, const gpu::Hardware& hardware, Recorder& recorder) {
+  // The program may change its working directory.
   gpu::RunOptions options = request.options;
-  options.platform = hardware.platform.file;  // the program may change its working directory
+  options.platform = hardware.platform.file;
+  constexpr std::string_view kPlugin = "plugins=";
+  for (std::string& text : options.overrides) {
+    if (text.rfind(kPlugin, 0) != 0) continue;
+    text.replace(kPlugin.size(), text.npos, std::filesystem::absolute(text.substr(kPlugin.size())));
+  }
   const runtime::Ending ending = runtime::run_program(request.program, options, recorder);
   if (ending.signal != 0) {
     recorder.problem(gpu::Observer::Problem::warning,

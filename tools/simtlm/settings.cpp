@@ -1,5 +1,7 @@
 #include "settings.hpp"
 
+#include <filesystem>
+
 namespace simtlm::cli {
 namespace {
 
@@ -23,6 +25,10 @@ void add_block(const platform::Platform& platform, const platform::Instance& fir
   }
   if (!spec.type->monitor) add("clock", spec.clock, "the clock whose cycles it counts");
   for (const engine::ParameterSpec& parameter : spec.type->parameters) {
+    if (spec.parameters.values().count(parameter.name) == 0) {
+      add(parameter.name, "", parameter.help);  // of a policy that is not chosen
+      continue;
+    }
     add(parameter.name, spec.parameters.text(parameter.name), parameter.help);
     settings.back().spec = &parameter;
   }
@@ -32,6 +38,11 @@ void add_block(const platform::Platform& platform, const platform::Instance& fir
 
 std::vector<Setting> settings_of(const platform::Platform& platform) {
   std::vector<Setting> settings;
+  std::string plugins;
+  for (const std::filesystem::path file : platform.plugins) {
+    plugins += (plugins.empty() ? "" : ", ") + file.filename().string();
+  }
+  if (!plugins.empty()) settings.push_back({"plugins", plugins, "the libraries that it loads"});
   for (const auto& [name, hertz] : platform.clocks) {
     settings.push_back(
         {"clocks." + name, engine::format_quantity(engine::Quantity::frequency, hertz), ""});

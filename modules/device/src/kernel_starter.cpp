@@ -68,12 +68,14 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority,
       result.duration = outcome.duration;
       result.unfinished = outcome.unfinished;
       result.counters = std::move(outcome.counters);
+      result.energy_by_component = std::move(outcome.energy_by_component);
+      result.peak_watts = outcome.peak_watts;
       observer_.kernel_finished(result);
       done();
     };
     machine.launch({result.name,
                     std::make_shared<isa::Launch>(program, config, memory_.address_space()), demand,
-                    priority, report, result.gpu, result.timed});
+                    priority, report, result.gpu, result.timed, result.number});
   };
 }
 

@@ -50,6 +50,7 @@ void register_blocks(engine::Registry& registry) {
   registry.add(copy_engine_type());
   add_round_robin_dispatch(registry);
   add_greedy_dispatch(registry);
+  register_governors(registry);
 }
 
 }  // namespace simtlm::gpu

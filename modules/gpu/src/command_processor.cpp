@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "counters.hpp"
 #include "simtlm/base/bits.hpp"
 
 namespace simtlm::gpu {
@@ -20,46 +21,72 @@ constexpr const char* kPtxWarpInstructions = "ptx_warp_instructions";
 
 }  // namespace
 
-CommandProcessor::CommandProcessor(const Limits& limits, engine::Engine& engine, Netlist& netlist,
-                                   unsigned gpu, isa::Services& services, Listener& listener)
-    : limits_(limits),
-      engine_(engine),
-      gpu_(gpu),
+CommandProcessor::CommandProcessor(const Meter::Parts& parts, Netlist& netlist, Cycle sample_cycles,
+                                   isa::Services& services, Listener& listener)
+    : limits_(parts.hardware.limits),
+      engine_(parts.engine),
+      gpu_(parts.gpu),
       listener_(listener),
-      dispatcher_(netlist.find<Dispatcher>("dispatcher")),
+      dispatcher_(parts.dispatcher),
       copy_engine_(netlist.find<CopyEngine>("copy_engine")),
-      core_period_(engine::Clock(limits.core_hertz).period()) {
-  copy_engine_.attach_link(limits.link_bytes_per_second);
-  dispatcher_.attach(
-      {limits.sm, [&services](isa::Warp& warp) { warp.serve(services); },
-       [this](const isa::Warp& warp) {
-         const isa::Fault fault = warp.fault();
-         listener_.abandon({Machine::Stop::Reason::fault, fault.kind, fault.message, gpu_});
-       }});
+      core_(parts.core),
+      meter_(parts, sample_cycles, Regulator::is_wanted(parts.hardware)) {
+  if (Regulator::is_wanted(parts.hardware)) regulator_.emplace(parts, netlist, meter_);
+  copy_engine_.attach_link(limits_.link_bytes_per_second);
+  const auto on_fault = [this](const isa::Warp& warp) {
+    const isa::Fault fault = warp.fault();
+    listener_.abandon({Machine::Stop::Reason::fault, fault.kind, fault.message, gpu_});
+  };
+  const auto on_sm_emptied = [this] {
+    regulator_->count_powered_sms();
+    arm();
+  };
+  dispatcher_.attach({limits_.sm, [&services](isa::Warp& warp) { warp.serve(services); }, on_fault,
+                      &core_, on_sm_emptied});
+  const auto ring = [this](Time next_due) {
+    meter_.ring(next_due);
+    if (regulator_ && regulator_->ring()) listener_.kernels_changed(0);
+    arm();
+  };
+  engine_.on_alarm(ring, gpu_);
+}
+
+void CommandProcessor::arm() {
+  const Time governor = regulator_ ? regulator_->next_alarm() : kNever;
+  engine_.set_alarm(std::min(meter_.next_alarm(), governor), gpu_);
 }
 
 void CommandProcessor::launch(Machine::Kernel kernel) {
-  engine_.at(
-      now() + dispatcher_.launch_latency(),
-      [this, pending = Pending{std::move(kernel), now()}] {
-        pending_.push_back(pending);
-        start_pending();
-        listener_.kernels_changed(0);
-      },
-      gpu_);
+  pending_.push_back({std::move(kernel), now(), {}});
+  if (!meter_.busy()) meter_.open(pending_.front().kernel);
+  arm();
+  const auto become_ready = [this] {
+    ++ready_;
+    start_pending();
+    listener_.kernels_changed(0);
+  };
+  engine_.at(now() + dispatcher_.launch_latency(), become_ready, gpu_);
 }
 
 void CommandProcessor::start_pending() {
-  for (; !pending_.empty() && running_.size() < engine::kLaunchSlots; pending_.pop_front()) {
-    start(std::move(pending_.front()));
+  for (; ready_ != 0 && running_.size() < engine::kLaunchSlots; --ready_) start(pending_.front());
+  if (!meter_.busy() && !pending_.empty()) meter_.open(pending_.front().kernel);
+  const auto is_cooperative = [](const Running& running) {
+    return running.job.launch->config().grid_workspace != 0;
+  };
+  if (regulator_) {
+    regulator_->kernels_changed(!running_.empty(),
+                                std::any_of(running_.begin(), running_.end(), is_cooperative));
   }
+  arm();
 }
 
-void CommandProcessor::start(Pending pending) {
+// It is the first that is pending.
+void CommandProcessor::start(Running& running) {
   if (running_.empty() && !engine_.has_events(gpu_)) engine_.restart_phases(gpu_);
   std::uint64_t slots = 0;
   for (const Running& other : running_) slots |= bit(other.job.slot);
-  Running& running = running_.emplace_back(Running{std::move(pending), {}});
+  running_.splice(running_.end(), pending_, pending_.begin());
   const Machine::Kernel& kernel = running.kernel;
   Dispatcher::Job& job = running.job;
   job.launch = kernel.launch.get();
@@ -71,28 +98,26 @@ void CommandProcessor::start(Pending pending) {
   job.usage = sm::usage_of(kernel.demand, limits_.sm);
   job.priority = kernel.priority;
   job.blocks = kernel.launch->config().grid.volume();
-  job.first_dispatch = now();
-  job.done = [this, &running](Time span) { finish(running, span); };
+  job.done = [this, &running](Cycle cycles) { finish(running, cycles); };
   engine_.clear_counts(job.slot, gpu_);  // of write-backs that outlasted the slot's last kernel
   dispatcher_.start(job);
+  meter_.start(kernel, job);
 }
 
-Machine::KernelOutcome CommandProcessor::take_outcome(const Running& running, Time span) {
-  Machine::KernelOutcome outcome{ceil_div(span, core_period_), now() - running.launched,
+Machine::KernelOutcome CommandProcessor::take_outcome(const Running& running, Cycle cycles) {
+  meter_.mark_all();
+  Machine::KernelOutcome outcome{cycles, now() - running.launched,
                                  engine_.take_counts(running.job.slot, gpu_)};
-  // A scheduler that holds no warp of this kernel does not run, so those cycles are what is left.
-  std::uint64_t idle = outcome.cycles * limits_.sm_count * limits_.schedulers_per_sm;
-  for (const auto& [name, count] : outcome.counters) {
-    if (name == "warp_instructions" || name.rfind("stalls.", 0) == 0) idle -= count;
-    if (name == "dual_issues") idle += count;
-  }
-  outcome.counters["stalls.idle"] = idle;
+  std::uint64_t idle = cycles * limits_.sm_count * limits_.schedulers_per_sm;
+  for (const auto& [name, count] : outcome.counters) idle -= scheduler_cycles_of(name) * count;
+  outcome.counters[kIdleStalls] = idle;
+  meter_.close(running.kernel, outcome);
   instructions_ += outcome.counters[kPtxWarpInstructions];
   return outcome;
 }
 
-void CommandProcessor::finish(Running& running, Time span) {
-  Machine::KernelOutcome outcome = take_outcome(running, span);
+void CommandProcessor::finish(Running& running, Cycle cycles) {
+  Machine::KernelOutcome outcome = take_outcome(running, cycles);
   const auto done = std::move(running.kernel.done);
   running_.remove_if([&](const Running& other) { return &other == &running; });
   start_pending();
@@ -112,11 +137,9 @@ std::uint64_t CommandProcessor::offset_of(const std::shared_ptr<const isa::Launc
 void CommandProcessor::report_unfinished() {
   for (const Running& running : running_) {
     if (running.job.dispatched == 0) continue;
-    Machine::KernelOutcome outcome = take_outcome(running, now() - running.job.first_dispatch);
+    const Cycle cycles = core_.cycle_at(now()) - running.job.first_cycle;
+    Machine::KernelOutcome outcome = take_outcome(running, cycles);
     outcome.unfinished = true;
-    // These are counted only as warps and blocks leave.
-    outcome.counters.erase("resident_warp_cycles");
-    outcome.counters.erase("active_sm_cycles");
     running.kernel.done(std::move(outcome));
   }
 }
@@ -130,19 +153,22 @@ std::uint64_t CommandProcessor::ptx_warp_instructions() const {
 }
 
 void CommandProcessor::drop_work() {
+  meter_.close_all();
   engine_.reset(gpu_);
   running_.clear();
   pending_.clear();
+  ready_ = 0;
+  start_pending();
 }
 
 Time CommandProcessor::news_of_end_after(Cycle cycles) const {
-  return running_.front().job.first_dispatch + cycles * core_period_ + dispatcher_.end_latency();
+  return core_.time_of(running_.front().job.first_cycle + cycles) + dispatcher_.end_latency();
 }
 
 void CommandProcessor::show_progress(ProgressWatch& watch, Time time) const {
   const Running& oldest = running_.front();
   watch.report(oldest.kernel.name, oldest.job.serial * limits_.gpus + gpu_, oldest.job.finished,
-               oldest.job.blocks, time / core_period_);
+               oldest.job.blocks, core_.cycle_at(time));
 }
 
 std::string CommandProcessor::report(const std::string& what) const {
@@ -150,7 +176,7 @@ std::string CommandProcessor::report(const std::string& what) const {
   const Running& oldest = running_.front();
   std::string text = fmt::format("{} {}, with {} of its {} blocks done after {} cycles",
                                  oldest.kernel.name, what, oldest.job.finished, oldest.job.blocks,
-                                 (now() - oldest.job.first_dispatch) / core_period_);
+                                 core_.cycle_at(now() + 1) - 1 - oldest.job.first_cycle);
   const std::vector<std::string> waits = engine_.describe_waits(gpu_);
   for (std::size_t i = 0; i < std::min(waits.size(), kMostListed); ++i) text += "\n  " + waits[i];
   if (waits.size() > kMostListed) {

@@ -1,11 +1,11 @@
 // Starts one GPU's kernels, at control points, and collects their figures.
 #pragma once
 
-#include <deque>
 #include <list>
+#include <optional>
 
-#include "netlist.hpp"
 #include "progress_watch.hpp"
+#include "regulator.hpp"
 #include "simtlm/gpu/copy_engine.hpp"
 #include "simtlm/gpu/dispatcher.hpp"
 #include "simtlm/gpu/machine.hpp"
@@ -17,13 +17,13 @@ class CommandProcessor {
   class Listener {
    public:
     virtual ~Listener() = default;
-    // A kernel has started, or has finished after so many cycles.
+    // A kernel has started, or has finished after so many cycles, or the clocks have changed.
     virtual void kernels_changed(Cycle finished_cycles) = 0;
     virtual void abandon(Machine::Stop stop) = 0;
   };
 
-  // `gpu` is also its domain in the engine. The references must outlive it.
-  CommandProcessor(const Limits& limits, engine::Engine& engine, Netlist& netlist, unsigned gpu,
+  // `parts.gpu` is also its domain in the engine. The references must outlive it.
+  CommandProcessor(const Meter::Parts& parts, Netlist& netlist, Cycle sample_cycles,
                    isa::Services& services, Listener& listener);
 
   unsigned gpu() const { return gpu_; }
@@ -40,19 +40,18 @@ class CommandProcessor {
   void show_progress(ProgressWatch& watch, Time time) const;
 
  private:
-  struct Pending {
+  struct Running {
     Machine::Kernel kernel;
     Time launched;
-  };
-  struct Running : Pending {
     Dispatcher::Job job;
   };
 
   Time now() const { return engine_.now(); }
   void start_pending();
-  void start(Pending pending);
-  void finish(Running& running, Time span);
-  Machine::KernelOutcome take_outcome(const Running& running, Time span);
+  void start(Running& running);
+  void arm();
+  void finish(Running& running, Cycle cycles);
+  Machine::KernelOutcome take_outcome(const Running& running, Cycle cycles);
   std::uint64_t offset_of(const std::shared_ptr<const isa::Launch>& launch);
 
   const Limits& limits_;
@@ -61,9 +60,12 @@ class CommandProcessor {
   Listener& listener_;
   Dispatcher& dispatcher_;
   CopyEngine& copy_engine_;
-  Time core_period_;
+  const engine::Clock& core_;
+  Meter meter_;
+  std::optional<Regulator> regulator_;
 
-  std::deque<Pending> pending_;  // past their launch latency, and waiting for a slot
+  std::list<Running> pending_;
+  std::size_t ready_ = 0;  // of those: past their launch latency, and waiting for a slot
   std::list<Running> running_;
   std::uint64_t serial_ = 0;
   std::uint64_t instructions_ = 0;  // of the kernels that have ended

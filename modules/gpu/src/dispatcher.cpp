@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "block_types.hpp"
 
@@ -33,6 +34,7 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, const engine::BlockC
       launch_latency_(context.parameters.number("launch_latency")),
       taken_(context.widths.at("sms")),
       room_(taken_.size()),
+      active_sms_(taken_.size()),
       reports_(stage(), [this](const engine::Message& message) { hear(message); }),
       dispatch_(stage(), [this] { dispatch(); }) {
   for (unsigned sm = 0; sm < taken_.size(); ++sm) {
@@ -46,8 +48,33 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, const engine::BlockC
 void Dispatcher::start(Job& job) {
   const auto less_urgent = [&](const Job* other) { return other->priority > job.priority; };
   waiting_.insert(std::find_if(waiting_.begin(), waiting_.end(), less_urgent), &job);
+  job.first_cycle = processor_.core->cycle_at(now());
+  for (Outpost& outpost : outposts_) outpost.progress[job.slot] = {};
   recount_room();
   dispatch_.wake_at(clock().edge_at(std::max(now(), free_)));
+}
+
+Cycle Dispatcher::last_cycle(const Job& job) const {
+  if (job.dispatched != job.blocks) return kNever;
+  Progress all;
+  for (const Outpost& outpost : outposts_) {
+    const Progress& progress = outpost.progress[job.slot];
+    all.blocks += progress.blocks;
+    all.owed_stores += progress.owed_stores;
+    all.last = std::max(all.last, progress.last);
+  }
+  return all.blocks == job.blocks && all.owed_stores == 0 ? all.last : kNever;
+}
+
+void Dispatcher::set_active_sms(unsigned count) {
+  if (std::exchange(active_sms_, count) == count) return;
+  recount_room();
+  if (total_room_ != 0) dispatch_.wake_at(clock().edge_at(std::max(now(), free_)));
+}
+
+unsigned Dispatcher::powered_sms() const {
+  return active_sms_ + std::count_if(taken_.begin() + active_sms_, taken_.end(),
+                                     [](const sm::Usage& taken) { return taken.blocks != 0; });
 }
 
 void Dispatcher::dispatch() {
@@ -55,7 +82,7 @@ void Dispatcher::dispatch() {
   Job& job = *waiting_.front();
   const unsigned sm = policy_->pick(room_);
   const std::uint64_t block = job.dispatched++;
-  if (block == 0) job.first_dispatch = now();
+  if (block == 0) job.first_cycle = processor_.core->cycle_at(now());
   stage().post(outposts_[sm].orders,
                {now() + latency_, std::uint32_t(block >> 32), std::uint32_t(block), &job});
   taken_[sm] += job.usage;
@@ -83,6 +110,10 @@ void Dispatcher::relay(unsigned sm, const sm::DispatchPayload& report) {
     });
   } else {
     auto* job = const_cast<Job*>(static_cast<const Job*>(report.grid));
+    Progress& progress = outpost.progress[job->slot];
+    progress.blocks += report.kind != Kind::stores_done ? 1 : 0;
+    if (report.kind != Kind::block_done) progress.owed_stores ^= 1;  // the two kinds alternate
+    progress.last = std::max(progress.last, processor_.core->cycle_at(arrival - latency_));
     outpost.stage.post(reports_, {arrival, sm, std::uint32_t(report.kind), job});
   }
 }
@@ -96,16 +127,19 @@ void Dispatcher::hear(const engine::Message& message) {
     ++job.finished;
     taken_[message.source] -= job.usage;
     count_room(message.source);
+    if (message.source >= active_sms_ && taken_[message.source].blocks == 0) {
+      stage().request_control(now() + latency_, processor_.on_sm_emptied);
+    }
     dispatch_.wake_at(clock().edge_at(std::max(now(), free_)));
   }
   if (job.finished != job.blocks || job.sms_with_stores != 0) return;
-  const Time span = message.time - latency_ - job.first_dispatch;
-  stage().request_control(now() + latency_, [done = job.done, span] { done(span); });
+  stage().request_control(
+      now() + latency_, [this, &job, done = job.done] { done(last_cycle(job) - job.first_cycle); });
 }
 
 void Dispatcher::count_room(unsigned sm) {
   total_room_ -= room_[sm];
-  room_[sm] = waiting_.empty()
+  room_[sm] = waiting_.empty() || sm >= active_sms_
                   ? 0
                   : sm::blocks_that_fit(waiting_.front()->usage, processor_.sm, taken_[sm]);
   total_room_ += room_[sm];
@@ -123,6 +157,12 @@ void Dispatcher::reset() {
   policy_->restart();
   reports_.clear();
   for (Outpost& outpost : outposts_) outpost.orders.clear();
+}
+
+// Neither orders nor reports rely on arriving in order.
+void Dispatcher::retime(const engine::Retiming& retiming) {
+  retiming.rescale(latency_);
+  retiming.rescale(interval_);
 }
 
 std::string Dispatcher::describe_wait() const {

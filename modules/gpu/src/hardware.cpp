@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "block_types.hpp"
 #include "simtlm/gpu/blocks.hpp"
 #include "simtlm/sm/blocks.hpp"
 #include "simtlm/sm/scheduling_policy.hpp"
@@ -118,6 +119,7 @@ std::shared_ptr<const Hardware> load_hardware(const std::string& source,
   add_sm_limits(platform, hardware->limits);
   add_device_limits(platform, hardware->limits);
   add_memory_limits(platform, hardware->limits);
+  check_governor(*hardware);
   return hardware;
 }
 

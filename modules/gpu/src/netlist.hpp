@@ -19,18 +19,24 @@ class Netlist : public sc_core::sc_module {
   ~Netlist() override;
 
   engine::Block& host() const { return *host_; }
+  const engine::Clock& clock(const std::string& name) const { return *clocks_.at(name); }
+  // That of the SMs.
+  const engine::Clock& core_clock() const { return clock(spec_of(first_of("sm")).clock); }
 
   // The first block of a type that the platform is known to have.
   template <typename T>
   T& find(const std::string& type) {
-    std::size_t number = 0;
-    while (spec_of(number).type->name != type) ++number;
-    return dynamic_cast<T&>(*blocks_[number]);
+    return dynamic_cast<T&>(*blocks_[first_of(type)]);
   }
 
  private:
   const platform::BlockSpec& spec_of(std::size_t instance) const {
     return hardware_.platform.specs[hardware_.platform.instances[instance].spec];
+  }
+  std::size_t first_of(const std::string& type) const {
+    std::size_t number = 0;
+    while (spec_of(number).type->name != type) ++number;
+    return number;
   }
   void build(unsigned number, const std::vector<std::vector<unsigned>>& children);
 

@@ -78,9 +78,14 @@ TimedMachine::TimedMachine(std::shared_ptr<const Hardware> hardware, const RunOp
     const std::string name = limits.gpus == 1 ? "gpu" : fmt::format("gpu{}", gpu);
     netlists_.emplace_back(sc_core::sc_gen_unique_name(name.c_str(), true), *hardware_, engine_,
                            gpu, gpu == 0 ? nullptr : &netlists_.front().host());
-    processors_.emplace_back(limits, engine_, netlists_.back(), gpu, *services.at(gpu), listener);
   }
   engine_.seal();
+  for (unsigned gpu = 0; gpu < limits.gpus; ++gpu) {
+    Netlist& netlist = netlists_[gpu];
+    auto& dispatcher = netlist.find<Dispatcher>("dispatcher");
+    const Meter::Parts parts{*hardware_, engine_, gpu, netlist.core_clock(), dispatcher, observer};
+    processors_.emplace_back(parts, netlist, options.sample_cycles, *services.at(gpu), listener);
+  }
   engine_.on_idle([this] {
     const CommandProcessor* stuck = first_busy();
     if (stuck == nullptr) return;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <climits>
@@ -13,7 +14,7 @@
 namespace simtlm::runtime {
 namespace {
 
-enum class Message : std::uint8_t { kernel, problem, progress };
+enum class Message : std::uint8_t { kernel, problem, progress, sample };
 
 // A message goes in pieces that are small enough for the pipe not to mix them with others.
 struct PieceHeader {
@@ -23,8 +24,8 @@ struct PieceHeader {
 };
 constexpr std::size_t kPieceBytes = PIPE_BUF - sizeof(PieceHeader);
 
-// Numbers are "123;" and strings "5;hello". Writer and Reader have the same interface, so that
-// each record lists its fields once.
+// Numbers are "123;" (for a real, its bits) and strings "5;hello". Writer and Reader have the same
+// interface, so that each record lists its fields once.
 class Writer {
  public:
   template <typename... Fields>
@@ -36,20 +37,31 @@ class Writer {
  private:
   template <typename Number>
   void put(Number number) {
-    text_ += std::to_string(static_cast<std::uint64_t>(number)) + ';';
+    std::array<char, 24> digits;
+    char* end =
+        std::to_chars(digits.data(), &digits.back(), static_cast<std::uint64_t>(number)).ptr;
+    *end++ = ';';
+    text_.append(digits.data(), end - digits.data());
+  }
+  void put(double real) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &real, sizeof bits);
+    put(bits);
   }
   void put(const std::string& string) {
     put(string.size());
     text_ += string;
   }
   void put(isa::Dim3 size) { (*this)(size.x, size.y, size.z); }
-  void put(const std::vector<std::string>& strings) {
-    put(strings.size());
-    for (const std::string& string : strings) put(string);
+  template <typename Item>
+  void put(const std::vector<Item>& items) {
+    put(items.size());
+    for (const Item& item : items) put(item);
   }
-  void put(const std::map<std::string, std::uint64_t>& counters) {
-    put(counters.size());
-    for (const auto& [name, count] : counters) (*this)(name, count);
+  template <typename Value>
+  void put(const std::map<std::string, Value>& values) {
+    put(values.size());
+    for (const auto& [name, value] : values) (*this)(name, value);
   }
 
   std::string text_;
@@ -80,6 +92,10 @@ class Reader {
   void get(Number& value) {
     value = static_cast<Number>(number());
   }
+  void get(double& real) {
+    const std::uint64_t bits = number();
+    std::memcpy(&real, &bits, sizeof real);
+  }
   void get(std::string& string) {
     const std::uint64_t size = number();
     if (size > text_.size()) fail();
@@ -87,14 +103,16 @@ class Reader {
     text_.remove_prefix(size);
   }
   void get(isa::Dim3& size) { (*this)(size.x, size.y, size.z); }
-  void get(std::vector<std::string>& strings) {
-    for (std::uint64_t left = number(); left > 0; --left) get(strings.emplace_back());
+  template <typename Item>
+  void get(std::vector<Item>& items) {
+    for (std::uint64_t left = number(); left > 0; --left) get(items.emplace_back());
   }
-  void get(std::map<std::string, std::uint64_t>& counters) {
+  template <typename Value>
+  void get(std::map<std::string, Value>& values) {
     for (std::uint64_t left = number(); left > 0; --left) {
       std::string name;
       get(name);
-      counters.emplace_hint(counters.end(), std::move(name), number());
+      get(values.emplace_hint(values.end(), std::move(name), Value())->second);
     }
   }
 
@@ -105,17 +123,23 @@ class Reader {
 template <typename Archive, typename Record>
 void setup_fields(Archive& archive, Record& setup) {
   auto& [platform, overrides, timed, threads, window, max_cycles, max_instructions, timed_kernels,
-         host_clock] = setup.options;
+         host_clock, sample_cycles] = setup.options;
   archive(setup.pipe, platform, overrides, timed, threads, window, max_cycles, max_instructions,
-          timed_kernels, host_clock);
+          timed_kernels, host_clock, sample_cycles);
 }
 
 template <typename Archive, typename Record>
 void result_fields(Archive& archive, Record& result) {
   auto& [number, parent, gpu, name, grid, block, registers, shared, timed, unfinished, cycles,
-         duration, counters] = result;
+         duration, counters, energy, peak] = result;
   archive(number, parent, gpu, name, grid, block, registers, shared, timed, unfinished, cycles,
-          duration, counters);
+          duration, counters, energy, peak);
+}
+
+template <typename Archive, typename Record>
+void sample_fields(Archive& archive, Record& sample) {
+  auto& [launch, gpu, kernel, cycle, cycles, time, duration, hertz, sms, energy, counts] = sample;
+  archive(launch, gpu, kernel, cycle, cycles, time, duration, hertz, sms, energy, counts);
 }
 
 }  // namespace
@@ -137,6 +161,13 @@ void Sender::kernel_finished(const gpu::KernelResult& result) {
   Writer writer;
   writer(Message::kernel);
   result_fields(writer, result);
+  send(writer.text());
+}
+
+void Sender::sampled(const gpu::Sample& sample) {
+  Writer writer;
+  writer(Message::sample);
+  sample_fields(writer, sample);
   send(writer.text());
 }
 
@@ -179,6 +210,11 @@ void Receiver::receive(std::string_view bytes) {
   unread_.erase(0, unread_.size() - rest.size());
 }
 
+void Receiver::renumber(std::int32_t process, std::uint64_t& launch) {
+  launch += first_numbers_.emplace(process, next_number_).first->second;
+  next_number_ = std::max(next_number_, launch + 1);
+}
+
 void Receiver::deliver(std::int32_t process, std::string_view message) {
   Reader reader(message);
   Message kind{};
@@ -187,11 +223,14 @@ void Receiver::deliver(std::int32_t process, std::string_view message) {
   if (kind == Message::kernel) {
     gpu::KernelResult result;
     result_fields(reader, result);
-    const std::uint64_t first = first_numbers_.emplace(process, next_number_).first->second;
-    result.number += first;
-    if (result.parent != kNever) result.parent += first;
-    next_number_ = std::max(next_number_, result.number + 1);
+    renumber(process, result.number);
+    if (result.parent != kNever) renumber(process, result.parent);
     observer_.kernel_finished(result);
+  } else if (kind == Message::sample) {
+    gpu::Sample sample;
+    sample_fields(reader, sample);
+    renumber(process, sample.launch);
+    observer_.sampled(sample);
   } else if (kind == Message::problem) {
     gpu::Observer::Problem problem{};
     reader(problem, text);

@@ -28,6 +28,7 @@ class Sender : public gpu::Observer {
   explicit Sender(int descriptor) : descriptor_(descriptor) {}
 
   void kernel_finished(const gpu::KernelResult& result) override;
+  void sampled(const gpu::Sample& sample) override;
   void problem(Problem kind, const std::string& message) override;
   void progress(const std::string& kernel, std::uint64_t finished_blocks,
                 std::uint64_t blocks) override;
@@ -46,6 +47,7 @@ class Receiver {
   void receive(std::string_view bytes);  // as they come from the pipe, cut anywhere
 
  private:
+  void renumber(std::int32_t process, std::uint64_t& launch);
   void deliver(std::int32_t process, std::string_view message);
 
   gpu::Observer& observer_;

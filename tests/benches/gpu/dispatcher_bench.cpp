@@ -49,7 +49,7 @@ class Dispatch : public ::testing::Test {
     register_blocks(bench.registry);
     dispatcher = &dynamic_cast<Dispatcher&>(
         bench.add("dispatcher", {{"policy", policy}, {"latency", "10"}}, {{"sms", 3}}));
-    dispatcher->attach({{2, 64, 65536, 0}, {}, {}});
+    dispatcher->attach({{2, 64, 65536, 0}, {}, {}, &core});
     for (unsigned i = 0; i < 3; ++i) {
       sms.push_back(&bench.add_probe<FixedSm>());
       dispatcher->port("sms", i).bind(sms[i]->port("dispatch"));
@@ -61,7 +61,8 @@ class Dispatch : public ::testing::Test {
     job.usage = {1, 1, 0, 0};
     job.blocks = blocks;
     job.priority = priority;
-    job.done = [this](Time span) { spans.push_back(span / kNanosecond); };
+    job.done = [this](Cycle span) { spans.push_back(span); };
+    job.slot = jobs.size();
     bench.at(cycle, [this, &job] { dispatcher->start(job); });
   }
   std::vector<std::string> run() {
@@ -70,6 +71,7 @@ class Dispatch : public ::testing::Test {
   }
 
   testing::Bench bench;
+  engine::Clock core{1'000'000'000};
   Dispatcher* dispatcher = nullptr;
   std::vector<FixedSm*> sms;
   std::deque<Dispatcher::Job> jobs;

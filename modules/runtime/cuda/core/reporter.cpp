@@ -33,6 +33,11 @@ void Reporter::kernel_finished(const gpu::KernelResult& result) {
   if (sender_) sender_->kernel_finished(result);
 }
 
+void Reporter::sampled(const gpu::Sample& sample) {
+  const std::lock_guard lock(mutex_);
+  if (sender_) sender_->sampled(sample);
+}
+
 void Reporter::problem(Problem kind, const std::string& message) {
   const std::lock_guard lock(mutex_);
   if (kind != Problem::fault && !told_.insert(message).second) return;

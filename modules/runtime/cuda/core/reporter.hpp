@@ -19,6 +19,7 @@ class Reporter : public gpu::Observer {
   const gpu::RunOptions& options() const { return options_; }
 
   void kernel_finished(const gpu::KernelResult& result) override;
+  void sampled(const gpu::Sample& sample) override;
   void problem(Problem kind, const std::string& message) override;
   void progress(const std::string& kernel, std::uint64_t finished_blocks,
                 std::uint64_t blocks) override;

@@ -27,6 +27,8 @@ class Machine {
     Time duration = 0;
     std::map<std::string, std::uint64_t> counters;
     bool unfinished = false;  // the machine is about to stop at its instruction limit
+    std::map<std::string, double> energy_by_component = {};  // as in KernelResult
+    double peak_watts = 0;
   };
 
   struct Kernel {
@@ -36,7 +38,8 @@ class Machine {
     int priority = 0;   // the lowest number's blocks are dispatched first
     std::function<void(KernelOutcome)> done;
     unsigned gpu = 0;
-    bool timed = true;  // false: even a timed machine runs it functionally
+    bool timed = true;         // false: even a timed machine runs it functionally
+    std::uint64_t number = 0;  // for its samples
   };
 
   // Only its timing, and what it leaves in L2. The caller moves the bytes, in `done`.
@@ -77,7 +80,7 @@ class Machine {
 };
 
 // SystemC elaborates once, so a process makes all its machines before it runs any, on one thread.
-// There are services for each GPU. The observer gets progress and warnings.
+// There are services for each GPU. The observer gets progress, samples and warnings.
 std::unique_ptr<Machine> make_timed_machine(std::shared_ptr<const Hardware> hardware,
                                             const RunOptions& options,
                                             const std::vector<isa::Services*>& services,

@@ -21,6 +21,7 @@ struct RunOptions {
   std::uint64_t max_instructions = 0;  // PTX warp instructions, likewise
   std::string timed_kernels = {};      // see parse_kernel_choice; empty for all
   bool simulated_host_clock = false;   // for a program
+  Cycle sample_cycles = 0;             // between samples; 0 for none
 };
 
 struct KernelResult {
@@ -42,6 +43,24 @@ struct KernelResult {
   //   active_sm_cycles      cycles in which an SM held a warp, summed over SMs
   //   busy_lane_cycles.U    for each of isa::kUnitNames: out of unit_lanes * sm_count * cycles
   std::map<std::string, std::uint64_t> counters;
+  // In joules, over `duration`. Empty, like the peak, unless it is timed and there are monitors.
+  std::map<std::string, double> energy_by_component;
+  double peak_watts = 0;  // the highest mean over an interval of 500 cycles
+};
+
+// What one kernel did in one interval. See sample_layout for the names.
+struct Sample {
+  std::uint64_t launch = 0;  // its KernelResult::number
+  unsigned gpu = 0;
+  std::string kernel;
+  Cycle cycle = 0;  // at the end; it counts only while the GPU has a kernel
+  Cycle cycles = 0;
+  Time time = 0;  // at the end
+  Time duration = 0;
+  std::uint64_t core_hertz = 0;  // at the end
+  unsigned powered_sms = 0;      // likewise
+  std::vector<double> energy;    // in joules, by component
+  std::vector<std::uint64_t> counts;
 };
 
 class Observer {
@@ -57,6 +76,8 @@ class Observer {
   virtual ~Observer() = default;
   // Kernels that overlap may finish out of launch order.
   virtual void kernel_finished(const KernelResult& result) = 0;
+  // A kernel's samples add up to its result, and come before it.
+  virtual void sampled(const Sample&) {}
   virtual void problem(Problem kind, const std::string& message) = 0;
   // Called a few times a second at most, while a kernel runs.
   virtual void progress(const std::string& kernel, std::uint64_t finished_blocks,

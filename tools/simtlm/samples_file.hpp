@@ -1,0 +1,28 @@
+// The CSV of --samples. docs/governors.md describes its columns.
+#pragma once
+
+#include <string>
+
+#include "output_file.hpp"
+#include "simtlm/gpu/run.hpp"
+#include "simtlm/gpu/samples.hpp"
+
+namespace simtlm::cli {
+
+// Each row goes to the file at once and whole, so that a crash keeps it.
+class SamplesFile {
+ public:
+  // Writes the header. Both functions throw InputError.
+  SamplesFile(const std::string& path, const gpu::SampleLayout& layout);
+  void add(const gpu::Sample& sample);
+
+ private:
+  void add_text(const std::string& text);
+  void end_row();
+
+  GrowingFile file_;
+  std::size_t instructions_;  // among the counters
+  std::string row_;
+};
+
+}  // namespace simtlm::cli
