@@ -14,6 +14,7 @@ void DramChannel::restart(Cycle now) {
   banks_.assign(spec_.banks, {});
   group_ready_.assign(spec_.bank_groups, 0);
   window_ends_ = {};
+  overhead_owed_ = 0;
   activate_ready_ = read_ready_ = write_ready_ = 0;
   if (spec_.refresh == Refresh::off) return;
   for (unsigned bank = 0; bank < spec_.banks; ++bank) {
@@ -72,6 +73,12 @@ Cycle DramChannel::commit(const DramRequest& request, const Plan& plan) {
     read_ready_ = commands_end;
     write_ready_ = std::max(commands_end + spec_.wl, data_end + spec_.rtw) - spec_.wl;
     bank.precharge_ready = std::max(bank.precharge_ready, commands_end - 1 + spec_.rtp);
+  }
+  if (spec_.overhead != 0) {
+    overhead_owed_ += request.bus_cycles * spec_.overhead;
+    read_ready_ += overhead_owed_ / 100;
+    write_ready_ += overhead_owed_ / 100;
+    overhead_owed_ %= 100;
   }
   return data_end;
 }

@@ -49,6 +49,8 @@ std::vector<engine::ParameterSpec> dram_parameters() {
        "what the controller, its interface and the wires add to a read"},
       {"bus_bytes", Quantity::bytes, "32", 1, 1024, "what the pins carry in a cycle of this clock"},
       {"burst_bytes", Quantity::bytes, "32", 8, 128, "what one column command moves"},
+      {"overhead", Quantity::count, "0", 0, 1000,
+       "idle bus cycles for each 100 with data: losses that the timings do not explain"},
       {"banks", Quantity::count, "32", 1, kMaxBanks, "banks in the channel"},
       {"bank_groups", Quantity::count, "8", 1, kMaxBanks, "groups into which the banks divide"},
       {"row_bytes", Quantity::bytes, "1KiB", 128, 65'536, "the size of a bank's row buffer"},
@@ -68,6 +70,7 @@ DramSpec dram_spec(const engine::Parameters& parameters) {
   spec.row_bytes = parameters.number("row_bytes");
   spec.bus_bytes = parameters.number("bus_bytes");
   spec.burst_bytes = parameters.number("burst_bytes");
+  spec.overhead = parameters.number("overhead");
   spec.refresh = Refresh(parameters.number("refresh"));
   for (const TimingSpec& timing : kTimings) spec.*timing.field = parameters.number(timing.name);
   return spec;

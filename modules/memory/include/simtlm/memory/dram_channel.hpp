@@ -25,6 +25,7 @@ struct DramSpec {
   unsigned banks, bank_groups, row_bytes, bus_bytes, burst_bytes;
   Refresh refresh;
   Cycle rcd, rp, ras, rc, cl, wl, wr, wtr, rtp, rrd, faw, ccd, rtw, refi, rfc;
+  unsigned overhead;  // idle bus cycles for each 100 with data
 };
 
 struct DramRequest {
@@ -105,6 +106,7 @@ class DramChannel {
   std::vector<Cycle> group_ready_;
   std::array<Cycle, 4> window_ends_{};  // of the latest four activations
   unsigned oldest_window_ = 0;
+  unsigned overhead_owed_ = 0;  // in hundredths of a cycle
   Cycle activate_ready_ = 0;
   Cycle read_ready_ = 0;
   Cycle write_ready_ = 0;
