@@ -82,7 +82,7 @@ dram:
   count: 8
   clock: dram
   policy: frfcfs
-  queue: 16
+  queue: 12  # 78 GB/s of reads, and 69 of writes [shoc]
   write_batch: 8
   bus_bytes: 16
   burst_bytes: 32

@@ -33,6 +33,7 @@ dram:
   bus_bytes: 32
   burst_bytes: 64
   row_bytes: 4KiB
+  overhead: 11  # 410 GB/s [bench]
   latency: 110  # 413 cycles for a load [mt4g]
   timing: {rcd: 18, rp: 18, ras: 39, rc: 57, cl: 18, wl: 5, wr: 18, wtr: 7, rrd: 8, faw: 32,
            refi: 2610, rfc: 151}

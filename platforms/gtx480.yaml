@@ -92,6 +92,7 @@ dram:
   bank_groups: 4
   row_bytes: 4KiB
   refresh: all_banks
+  overhead: 13  # 152 GB/s [bench]
   latency: 100
   timing: {rcd: 12, rp: 12, ras: 28, rc: 40, cl: 13, wl: 4, wr: 12, wtr: 5, rtp: 2, rrd: 6, faw: 22,
            ccd: 2, rtw: 2, refi: 3600, rfc: 60}

@@ -39,7 +39,8 @@ crossbar: {latency: 57}  # 216 cycles for an L2 hit [jia]
 l2: {size: 2MiB, bytes_per_cycle: 48}  # [vendor]
 
 dram:
-  latency: 160  # 368 to 385 cycles for a load [volkov]
+  overhead: 24  # 175 GB/s [bench]
+  latency: 166  # 368 to 385 cycles for a load [volkov]
   timing: {rcd: 22, rp: 22, ras: 50, rc: 72, cl: 22, wl: 6, wr: 22, wtr: 9, rrd: 10, faw: 40,
            refi: 6830, rfc: 193}
 

@@ -58,6 +58,7 @@ dram:
   bus_bytes: 16
   burst_bytes: 32
   row_bytes: 2KiB
+  overhead: 21  # 80% of the peak [shoc]
   latency: 140  # 303 cycles for a load [volkov]
   timing: {rcd: 16, rp: 16, ras: 38, rc: 54, cl: 17, wl: 5, wr: 16, wtr: 7, rrd: 8, faw: 30,
            refi: 4870, rfc: 81}

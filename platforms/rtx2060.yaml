@@ -47,6 +47,7 @@ dram:
   banks: 16
   bank_groups: 4
   row_bytes: 2KiB
+  overhead: 9  # 307 GB/s [bench]
   latency: 180  # 472 cycles for a load [arch]
   timing: {rcd: 26, rp: 26, ras: 49, rc: 75, cl: 24, wl: 6, wr: 26, wtr: 10, rtp: 4, rrd: 8, faw: 32,
            ccd: 2, rtw: 4, refi: 3320, rfc: 110}

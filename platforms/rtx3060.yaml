@@ -33,7 +33,7 @@ sm:
 
 crossbar: {latency: 81}  # 219 cycles for an L2 hit [laptop]
 l2: {size: 2304KiB, bytes_per_cycle: 63}  # [driver], where [vendor] says 3 MiB; [laptop]
-dram: {latency: 250}  # 515 cycles for a load [laptop]
+dram: {latency: 250, overhead: 2}  # 515 cycles for a load, and 97% of the peak [laptop]
 
 copy_engine: {memory_bandwidth: 335GB/s}
 pcie: {bandwidth: 25GB/s}
