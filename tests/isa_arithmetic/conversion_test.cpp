@@ -93,7 +93,7 @@ void expect_between_floats(const Format& to, const Format& from, const Direction
   check(
       cvt(modifiers, to.name, from.name),
       [&](const Values& sources, const Values& results) {
-        const Real value = from.read(sources[0], flags_for(from, flags));
+        const Real value = from.read(sources[0], to.name == "f16" ? "" : flags_for(from, flags));
         const U64 wanted = to.write(same ? integral(direction, value) : value, flags_for(to, flags),
                                     direction.host);
         return keeps_payload && wanted == to.nan() ? std::isnan(to.value(results[0]))
@@ -113,6 +113,7 @@ TEST(Conversions, BetweenFloats) {
   }
   expect("cvt.ftz.sat.f32.f32 @32, @32",
          [](U64 a, U64, U64) { return kF32.write(kF32.value(a), ".ftz.sat"); });
+  EXPECT_EQ(evaluate("cvt.rp.ftz.f16.f32 @16, @32", {1})[0], 1U);  // ptxas emits no flush
   EXPECT_EQ(evaluate("cvt.f64.f32 @64, @32", {0xFF800001})[0], 0xFFF8000020000000);
   EXPECT_EQ(evaluate("cvt.rn.f32.f64 @32, @64", {0xFFF0000100000000})[0], 0xFFC00008);
   EXPECT_EQ(evaluate("cvt.rz.f32.f64 @32, @64", {0xFFF0000100000000})[0], 0xFFC00008);
@@ -140,6 +141,7 @@ TEST(Conversions, ToPackedHalvesAndTf32) {
       return std::isnan(past_ties) || results[0] == Format("tf32").write(past_ties, flags) << 13;
     });
   }
+  EXPECT_EQ(evaluate("cvt.rna.satfinite.tf32.f32 @32, @32", {kNan32})[0], 0x7FFFC000U);
 }
 
 TEST(Conversions, ToAndFromFp8) {

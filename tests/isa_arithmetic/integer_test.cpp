@@ -250,10 +250,11 @@ TEST(Bits, FindTheNthSetBit) {
 TEST(Bits, ExtractAndInsert) {
   for (const Integer t : {"u32", "s32", "u64", "s64"}) {
     const std::string b = "b" + t.name.substr(1);
+    const U64 counts = t.width == 32 ? 256 : U64{1} << 32;  // as in ptxas's code
     expect(
         with_operands("bfe." + t.name, {b, b, "u32", "u32"}),
         [&](U64 a, U64 start, U64 size) {
-          const U64 position = start % 256, length = size % 256;
+          const U64 position = start % counts, length = size % counts;
           const bool sign = t.name[0] == 's' && length != 0 &&
                             bit_at(a, std::min<U64>(position + length, t.width) - 1);
           return from_bits(t.width, [&](U64 i) {
@@ -262,7 +263,7 @@ TEST(Bits, ExtractAndInsert) {
         },
         64);
     expect_all(with_operands("bfi." + b, {b, b, b, "u32", "u32"}), [&](const Values& s) {
-      const U64 position = s[2] % 256, length = s[3] % 256;
+      const U64 position = s[2] % counts, length = s[3] % counts;
       return Values{from_bits(t.width, [&](U64 i) {
         return i >= position && i < position + length ? bit_at(s[0], i - position)
                                                       : bit_at(s[1], i);

@@ -53,12 +53,16 @@ U32 reverse32(U32 a) {
 }
 U64 reverse64(U64 a) { return U64{reverse32(U32(a))} << 32 | reverse32(U32(a >> 32)); }
 
+// The manual has only a byte of a position or a length count, but ptxas's 64-bit code reads all.
+template <typename T>
+constexpr U32 kCountMask = sizeof(T) == 4 ? 0xFF : ~0U;
+
 template <typename T>
 Stored<T> extract(T a, U32 position, U32 length) {
   using Bits = Stored<T>;
   constexpr U32 kTop = kWidth<T> - 1;
-  position &= 0xFF;
-  length &= 0xFF;
+  position &= kCountMask<T>;
+  length &= kCountMask<T>;
   const auto shifted = Bits(a >> (position < kTop ? position : kTop));
   const Bits mask = low_bits<Bits>(length);
   if constexpr (std::is_signed_v<T>) {
@@ -72,8 +76,8 @@ Stored<T> extract(T a, U32 position, U32 length) {
 template <typename T>
 T insert(T field, T base, U32 position, U32 length) {
   const T shift = position % kWidth<T>;
-  const T inside = T{position & 0xFF} < kWidth<T> ? ~T{0} : 0;
-  const T mask = (low_bits<T>(length & 0xFF) << shift) & inside;
+  const T inside = T{position & kCountMask<T>} < kWidth<T> ? ~T{0} : 0;
+  const T mask = (low_bits<T>(length & kCountMask<T>) << shift) & inside;
   return (base & ~mask) | ((field << shift) & mask);
 }
 

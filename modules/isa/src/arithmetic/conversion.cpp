@@ -75,6 +75,11 @@ U32 reformat_packed(U32 a, Mode mode) {
   return reformat_pair<To, From>(a >> kWidth<From>, a, mode);
 }
 U32 to_tf32(U32 a, Mode mode) { return reformat<soft::kTf32, soft::kF32>(a, mode) << 13; }
+// As ptxas does it, with a step down that a NaN takes too.
+U32 to_finite_tf32(float a) {
+  const U32 bits = float_to_tf32(a);
+  return (bits & ~kSign32) < kInfinity32 ? bits : bits - (1 << 13);
+}
 
 template <unsigned Width, bool Signed>
 U32 pack_onto(S32 a, S32 b, U32 rest) {
@@ -169,7 +174,7 @@ constexpr Form kForms[] = {
     {"cvt.rn|rz{.relu}{.satfinite}.f16x2.f32", "T = S S", scalar<reformat_pair<kF16>>, "convert"},
     {"cvt.rn|rz{.relu}{.satfinite}.bf16x2.f32", "T = S S", scalar<reformat_pair<kBf16>>, "convert"},
     {"cvt.rn|rz{.relu}{.satfinite}.tf32.f32", kExact, scalar<to_tf32>, "convert"},
-    {"cvt.rna.satfinite.tf32.f32", kExact, scalar<to_tf32>, "fp32 int*3"},
+    {"cvt.rna.satfinite.tf32.f32", kExact, scalar<to_finite_tf32>, "fp32 int*3"},
 
     {"cvt.rn.satfinite{.relu}.e4m3x2.f32", "T = S S",
      scalar<reformat_pair<kE4m3>>, "convert"},

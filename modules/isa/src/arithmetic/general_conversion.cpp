@@ -61,7 +61,8 @@ U64 convert(U64 bits, Mode mode) {
     return U64(mode.has(Mode::kSat) ? saturate_integer(value, width_of(to), is_signed(to))
                                     : extend(U64(value), width_of(to), is_signed(to)));
   }
-  const soft::Number number = soft::unpack(format_of(from), flush_if_f32(from, bits, mode));
+  if (to != Type::f16) bits = flush_if_f32(from, bits, mode);  // ptxas drops .ftz from that one
+  const soft::Number number = soft::unpack(format_of(from), bits);
   if (!is_float(to)) return float_to_integer(number, mode);
   if (number.is_nan() && !mode.has(Mode::kSat)) return convert_nan(bits, to, from);
   return to_float(

@@ -75,10 +75,11 @@ class FloatSums {
     const bool moderate =
         a_.find(m_.a, product_.a.element, 40) & b_.find(m_.b, product_.b.element, 40);
     const unsigned block = block_length(product_);
+    const bool halves = product_.d.element == Element::f16 && product_.c.element == Element::f16;
     for (first_ = 0; first_ < product_.b.length; first_ = last_) {
       last_ = std::min<unsigned>(first_ + block, product_.b.length);
-      const bool fits = sums_.find(m_.sums, product_.c.element, 100) && moderate;
-      if (product_.d.element == Element::f16 && product_.c.element == Element::f16) {
+      const bool fits = sums_.find(m_.sums, halves ? Element::f16 : Element::f32, 100) && moderate;
+      if (halves) {
         fits ? add_block<float, true>() : add_block<double, true>();
       } else {
         fits ? add_block<float, false>() : add_block<double, false>();
