@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""Records what a GPU's instructions compute, or compares a GPU with such a record.
+
+Run it as it is on a card, or under `simtlm run` to simulate one.
+"""
+import argparse
+import hashlib
+import sys
+from array import array
+from pathlib import Path
+from typing import Sequence
+
+from case import Case
+from driver import DriverError, Gpu
+from families import FAMILIES
+from tolerances import TOLERANCES, distance
+
+HEADER = "# simtlm instruction record, format 1"
+# Of an approximate case, a short record keeps the first rows and a spread of the rest.
+FIRST_ROWS, SPREAD_WORDS = 40, 64
+
+
+class RecordError(Exception):
+    pass
+
+
+def digest(results: "array[int]") -> str:
+    return hashlib.sha256(results.tobytes()).hexdigest()[:12]
+
+
+def sample(case: Case, count: int) -> Sequence[int]:
+    first = FIRST_ROWS if len(case.sources) == 1 else 0
+    return [*range(first), *range(first, count, (count - first) // SPREAD_WORDS | 1)]
+
+
+def entry(case: Case, results: "array[int]", full: bool) -> str:
+    """`digest HEX`, `sample HEX...` or `all HEX...`."""
+    if full:
+        return "all " + " ".join(f"{word:x}" for word in results)
+    if case.name not in TOLERANCES:
+        return "digest " + digest(results)
+    return "sample " + " ".join(f"{results[n]:x}" for n in sample(case, len(results)))
+
+
+def difference(case: Case, results: "array[int]", recorded: str) -> str | None:
+    form, *words = recorded.split()
+    if form == "digest":
+        return None if words == [digest(results)] else "the results have another digest"
+    places = range(len(results)) if form == "all" else sample(case, len(results))
+    if len(places) != len(words):
+        return "the record has another number of results"
+    rows, width = case.rows(), len(case.results)
+    wrong = [(n, want) for n, want in zip(places, (int(word, 16) for word in words))
+             if results[n] != want]
+    if wrong and case.name in TOLERANCES:
+        ulps = {n: distance(case, rows[n][0], results[n], want) for n, want in wrong}
+        print(f"{case.name}: up to {max(ulps.values()):.3g} ulp away")
+        wrong = [(n, want) for n, want in wrong if ulps[n] > TOLERANCES[case.name][0]]
+    if not wrong:
+        return None
+    n, want = wrong[0]
+    return (f"{len(wrong)} of {len(places)} differ; from {' '.join(map(hex, rows[n // width]))}, "
+            f"{list(case.results)[n % width]} is {results[n]:#x} and not {want:#x}")
+
+
+def write(gpu: Gpu, family: str, path: Path, full: bool) -> None:
+    lines = [f"{case.name}\t{entry(case, gpu.run(case), full)}" for case in FAMILIES[family]()]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join([HEADER, *lines, ""]))
+
+
+def read(path: Path) -> dict[str, str]:
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    if lines[:1] != [HEADER]:
+        raise RecordError(f"{path}:1: expected '{HEADER}'")
+    entries = {}
+    for number, line in enumerate(lines[1:], 2):
+        name, _, recorded = line.partition("\t")
+        form, _, words = recorded.partition(" ")
+        if form in ("digest", "sample", "all") and set(words) <= set("0123456789abcdef "):
+            entries[name] = recorded
+        elif line.strip():
+            raise RecordError(f"{path}:{number}: expected a case, a tab, and its results")
+    return entries
+
+
+def check(gpu: Gpu, family: str, path: Path) -> bool:
+    entries, cases = read(path), list(FAMILIES[family]())
+    problems = {case.name: difference(case, gpu.run(case), entries.pop(case.name))
+                if case.name in entries else "not in the record" for case in cases}
+    problems |= dict.fromkeys(entries, "no such case")
+    for name, problem in problems.items():
+        if problem:
+            print(f"{name}: {problem}")
+    agreeing = list(problems.values()).count(None)
+    print(f"{family}: {agreeing} of {len(problems)} cases agree")
+    return agreeing == len(problems)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=("write", "write-full", "check"),
+                        help="a full record has every result, so `check` can say which differ")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--family", choices=FAMILIES, action="append", help="default: all")
+    arguments = parser.parse_args()
+    try:
+        gpu, agrees = Gpu(), True
+        for family in arguments.family or FAMILIES:
+            path = arguments.folder / f"{family}.txt"
+            if arguments.action == "check":
+                agrees &= check(gpu, family, path)
+            else:
+                write(gpu, family, path, arguments.action == "write-full")
+    except (OSError, DriverError, RecordError) as error:
+        print(f"record: {error}", file=sys.stderr)
+        return 2
+    return 0 if agrees else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
