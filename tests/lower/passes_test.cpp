@@ -87,6 +87,12 @@ TEST(Passes, LoadsPassOnlyWhatCannotChangeThem) {
             (Lines{1, 2, 3, 2}));
 }
 
+TEST(Passes, ArithmeticPassesABarrier) {
+  EXPECT_EQ(lines_of("ld.global.u32 %a, [%mine];\n st.shared.u32 [0], %a; bar.sync 0;\n"
+                     "popc.b32 %v, %t;"),
+            (Lines{3, 1, 2, 2}));
+}
+
 TEST(Passes, AShortBranchBecomesAGuard) {
   EXPECT_EQ(
       lines_of("@%p bra ELSE;\n add.u32 %v, %t, 1;\n bra END;\n ELSE: add.u32 %v, %t, 2;\n END:"),

@@ -144,7 +144,7 @@ class Emitter {
       op.guard = operand(*guard);
       op.guard_flip = inverted ? isa::kAllLanes : 0;
       op.on_path = block.guard ? 0 : isa::kAllLanes;
-      wait_for(*guard);
+      ids.push_back(registers_.id(function_, *guard));  // always last, for the SM to find
     }
     if (instruction.is_wrapped()) {
       op.compute = nullptr;

@@ -83,7 +83,9 @@ void simplify_costs(Function& function, const Builder& builder) {
 
 void use_uniform_datapath(Function& function) {
   const Variance real(function);
-  const Variance datapath(function, [](const Instruction& i) { return !is_integer_work(i); });
+  const Variance datapath(function, [](const Instruction& i) {
+    return !is_integer_work(i) && i.shape != Shape::block_index;
+  });
   for (std::uint32_t b = 0; b < function.blocks.size(); ++b) {
     if (real.is_divergent(b)) continue;
     for (Instruction& instruction : function.blocks[b].code) {

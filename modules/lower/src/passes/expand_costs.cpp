@@ -31,6 +31,7 @@ void expand(Function& function, Instruction instruction, std::vector<Instruction
       step.order = instruction.order & order::kSequenced;
       set_cost(step, costs[i]);
       step.sources = inputs;
+      if (costs[i].unit == Unit::branch && i != 0) step.guard = inputs.back();
       step.results = {function.new_register(Width::predicate)};
       outputs.push_back(step.results[0]);
     }

@@ -1,8 +1,10 @@
 // A machine instruction has room for one literal or constant, besides zero. A store has none.
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "passes/passes.hpp"
+#include "recipes.hpp"
 
 namespace simtlm::lower {
 namespace {
@@ -33,6 +35,18 @@ std::vector<std::size_t> excess_constants(const Instruction& instruction, const 
   return found;
 }
 
+// From Hopper on, a parameter is no operand until an LDC or ULDC has loaded it.
+void fetch_parameters(const Instruction& instruction, const Builder& builder,
+                      std::unordered_set<std::uint32_t>& fetched, std::vector<Instruction>& code) {
+  if (builder.architecture() < kHopper) return;
+  for (const Value& source : instruction.sources) {
+    if (source.kind == Value::Kind::constant && !builder.literal_of(source) &&
+        instruction.shape != Shape::move && fetched.insert(source.index).second) {
+      code.push_back(idle_step(Unit::integer, instruction.line));
+    }
+  }
+}
+
 }  // namespace
 
 void load_constants(Function& function, Builder& builder) {
@@ -40,6 +54,7 @@ void load_constants(Function& function, Builder& builder) {
     Value reg;
     std::size_t last_use;
   };
+  std::unordered_set<std::uint32_t> fetched;
   for (Block& block : function.blocks) {
     std::unordered_map<std::uint32_t, Loaded> loaded;
     std::vector<Instruction> code;
@@ -55,6 +70,7 @@ void load_constants(Function& function, Builder& builder) {
         entry->second.last_use = code.size();
         source = entry->second.reg;
       }
+      fetch_parameters(instruction, builder, fetched, code);
       code.push_back(std::move(instruction));
     }
     block.code = std::move(code);

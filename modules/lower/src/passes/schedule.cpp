@@ -31,6 +31,21 @@ std::uint32_t latency_of(const Instruction& instruction) {
   return off_chip ? kOffChip : kLatencies[static_cast<unsigned>(instruction.op.unit)];
 }
 
+// A predicate that outlives its block is a guard, which is read long before the other operands.
+std::uint32_t latency_beyond_block(const Instruction& instruction) {
+  constexpr std::uint32_t kGuardLatency = 12;
+  if (instruction.results.empty()) return 0;
+  return instruction.results[0].width == Width::predicate ? kGuardLatency : latency_of(instruction);
+}
+
+bool is_barrier(const Instruction& instruction) { return instruction.op.perform == isa::barrier; }
+
+// Arithmetic and loads of constants do not care what other warps have done.
+bool may_pass_barrier(const Instruction& instruction) {
+  if (instruction.has_effects()) return false;
+  return instruction.op.unit != Unit::memory || instruction.space == Space::constant;
+}
+
 bool may_conflict(const Instruction& a, const Instruction& b) {
   return ((a.order | b.order) & order::kWrites) != 0 && a.space != Space::constant &&
          b.space != Space::constant &&
@@ -57,6 +72,7 @@ class Scheduler {
   Scheduler(Instruction* code, std::size_t count) : code_(code), nodes_(count) {
     for (std::uint32_t i = 0; i < count; ++i) add_dependences(i);
     for (std::size_t i = count; i-- > 0;) {
+      nodes_[i].height = latency_beyond_block(code[i]);
       for (const Edge& edge : nodes_[i].edges) {
         nodes_[i].height = std::max(nodes_[i].height, edge.latency + nodes_[edge.to].height);
       }
@@ -100,7 +116,7 @@ class Scheduler {
     std::uint32_t base_writer = kNone;  // of an access
     bool done = false;
   };
-  // A register, or the sequence of volatile accesses.
+  // A register, the sequence of volatile accesses, or that of barriers.
   struct Resource {
     std::uint32_t writer = kNone;
     std::vector<std::uint32_t> readers;
@@ -136,6 +152,11 @@ class Scheduler {
       nodes_[node].words += static_cast<unsigned>(result.width);
     }
     if ((instruction.order & order::kSequenced) != 0) write(sequence_, node);
+    if (is_barrier(instruction)) {
+      write(barriers_, node);
+    } else if (!may_pass_barrier(instruction)) {
+      read(barriers_, node);
+    }
     if ((instruction.order & (order::kReads | order::kWrites)) != 0) order_accesses(node);
   }
 
@@ -170,6 +191,7 @@ class Scheduler {
   std::unordered_map<std::uint32_t, Resource> registers_;
   std::vector<std::uint32_t> accesses_;
   Resource sequence_;
+  Resource barriers_;
 };
 
 }  // namespace
@@ -183,7 +205,10 @@ void schedule(Function& function) {
     const std::uint32_t room = std::max(function.register_budget, taken + kLeastWordsAhead) - taken;
     std::size_t start = 0;
     for (std::size_t end = 0; end <= block.code.size(); ++end) {
-      if (end < block.code.size() && (block.code[end].order & order::kFence) == 0) continue;
+      if (end < block.code.size() &&
+          ((block.code[end].order & order::kFence) == 0 || is_barrier(block.code[end]))) {
+        continue;
+      }
       if (end - start > 1) Scheduler(&block.code[start], end - start).run(room);
       start = end + 1;
     }
