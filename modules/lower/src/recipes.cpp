@@ -70,6 +70,9 @@ std::vector<Row> make_rows() {
       {kKepler, kMaxwell, high, word, kepler_imad * 2},
       {kMaxwell, kVolta, low, word, alu + beside(alu) + alu},
       {kMaxwell, kVolta, high, word, alu + beside(alu * 2) + alu * 3},
+      {kMaxwell, kVolta, {"div.", "rem."}, word,
+       convert + sfu + alu + convert + (alu + beside(alu)) * 13},
+      {0, kVolta, {kByLiteral}, {""}, alu + beside(alu * 2) + alu * 4},
 
       {kVolta, kEver, low, narrow, imad},
       {kVolta, kEver, low, wide, imad + beside(imad_wide) + imad + either},
@@ -83,8 +86,8 @@ std::vector<Row> make_rows() {
       {kVolta, kEver, {"div."}, {"u32"}, checked + alu},
       {kVolta, kEver, {"rem."}, {"s32"}, magnitudes + checked + either},
       {kVolta, kEver, {"div."}, {"s32"}, magnitudes + checked + alu + beside(alu) + either},
-      {0, kEver, {kByLiteral}, {""}, imad_wide + alu + either},
-      {0, kEver, {kByKnownValue}, {""}, remainder + either},
+      {kVolta, kEver, {kByLiteral}, {""}, imad_wide + alu + either},
+      {kVolta, kEver, {kByKnownValue}, {""}, remainder + either},
 
       {kVolta, kEver, {"setp.", "min.", "max."}, {"f32"}, alu},
       {kVolta, kEver, {"ex2.approx.f", "lg2.approx.f", "rsqrt.approx.f", "sqrt.approx.f"},

@@ -63,10 +63,11 @@ void simplify_costs(Function& function, const Builder& builder) {
         case Shape::multiply_wide_signed:
         case Shape::multiply_wide_unsigned:
         case Shape::multiply_add_wide:
-          if (shifts && !has_imad) instruction.costs = {either, either};
+          if (shifts && !has_imad)
+            instruction.costs = std::vector<Cost>(instruction.sources.size(), either);
           break;
         case Shape::divide:
-          if (bits) instruction.costs = recipe_for(kByKnownValue, {}, builder.architecture());
+          if (bits && has_imad) instruction.costs = recipe_for(kByKnownValue, {}, kVolta);
           break;
         case Shape::bit_and:  // one half is kept or cleared
           if (bits && wide && (*bits >> 32 == 0 || ~*bits >> 32 == 0)) instruction.costs.resize(1);
