@@ -23,6 +23,10 @@ foreach(folder bench features)
   endforeach()
 endforeach()
 
+get_target_property(programs bench_kernels SIMTLM_PROGRAMS)
+add_test(NAME resemblance COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_resemblance.py
+                                  $<TARGET_FILE:simtlm> ${programs})
+
 # These simulate millions of requests, which is too slow unoptimised.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   add_test(NAME silicon.v100 COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_silicon.py

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "commands.hpp"
+#include "mix.hpp"
 #include "simtlm/base/text.hpp"
 #include "simtlm/binary/device_code.hpp"
 #include "simtlm/binary/program.hpp"
@@ -22,6 +23,10 @@ using Problems = std::vector<std::string>;
 
 void append(Problems& problems, const Problems& more) {
   problems.insert(problems.end(), more.begin(), more.end());
+}
+
+bool is_ptx_name(const std::string& file) {
+  return lowercase(fs::path(file).extension().string()) == ".ptx";
 }
 
 // Separately compiled objects call each other, and only the running program knows which belong
@@ -67,7 +72,7 @@ Problems check_file(const std::string& file, const gpu::RunOptions& options) {
   if (fs::exists(file, missing) && !fs::is_regular_file(file, missing)) {
     throw InputError(fmt::format("cannot read '{}': it is not a regular file", file));
   }
-  if (lowercase(fs::path(file).extension().string()) == ".ptx") {
+  if (is_ptx_name(file)) {
     return lower::check(ptx::parse(read_file(file), file),
                         device::lowering_options(hardware->limits));
   }
@@ -75,14 +80,25 @@ Problems check_file(const std::string& file, const gpu::RunOptions& options) {
   throw InputError({file}, "this is not a .ptx file, a .yaml file or a compiled program");
 }
 
+// The file has been found good.
+std::string mix_of(const std::string& file, const gpu::RunOptions& options) {
+  const lower::Options lowering =
+      device::lowering_options(gpu::load_hardware(options.platform, options.overrides)->limits);
+  if (is_ptx_name(file)) return mix_table({ptx::parse(read_file(file), file)}, {}, lowering);
+  const auto program = fs::exists(file) ? binary::inspect(file) : std::nullopt;
+  if (!program) throw InputError({file}, "--mix needs a .ptx file or a compiled program");
+  return mix_table(modules_of(*program, lowering.architecture), program->containers(), lowering);
+}
+
 }  // namespace
 
-int check(const std::vector<std::string>& files, const gpu::RunOptions& options) {
+int check(const std::vector<std::string>& files, const gpu::RunOptions& options, bool show_mix) {
   int status = 0;
   for (const std::string& file : files) {
     Problems problems;
     try {
       problems = check_file(file, options);
+      if (show_mix && problems.empty()) std::fputs(mix_of(file, options).c_str(), stdout);
     } catch (const InputError& error) {
       problems = {error.what()};
     }

@@ -23,7 +23,7 @@ struct RunRequest {
 
 int run(const RunRequest& request);
 // Of the options, these use only the platform and its overrides.
-int check(const std::vector<std::string>& files, const gpu::RunOptions& options);
+int check(const std::vector<std::string>& files, const gpu::RunOptions& options, bool show_mix);
 int describe_platform(const gpu::RunOptions& options);
 int draw_platform(const gpu::RunOptions& options);
 int list_platforms();

@@ -122,6 +122,12 @@ void add_run_options(CLI::App& command, RunRequest& request) {
              "Write counters, IPC and power for each interval, as CSV");
   add_count(command, "--sample-cycles", options.sample_cycles, kMaxSampleCycles,
             "Cycles in an interval of --samples (default: 500)");
+  command
+      .add_option("--registers", options.registers,
+                  "Set the registers per thread of the kernels that match; repeatable")
+      ->type_name("REGEX=N")
+      ->allow_extra_args(false)
+      ->take_all();
   add_count(command, "--max-cycles", options.max_cycles, kMaxCycles,
             "Fail past this many cycles, over all kernels");
   add_count(command, "--max-instructions", options.max_instructions, kMaxInstructions,
@@ -202,6 +208,8 @@ int dispatch(int argc, char** argv) {
       ->type_name("")
       ->take_all();
   add_platform(check_command, request.options);
+  const CLI::Option& mix = *check_command.add_flag(
+      "--mix", "Count each kernel's micro-ops by unit, beside its cubin's instructions");
 
   CLI::App& platforms_command =
       *app.add_subcommand("platforms", "List the shipped platforms, or describe one");
@@ -242,7 +250,7 @@ int dispatch(int argc, char** argv) {
   if (check_command) {
     operands.insert(operands.end(), rest.begin(), rest.end());
     if (operands.empty()) throw InputError("expected 'simtlm check FILE...'");
-    return check(operands, request.options);
+    return check(operands, request.options, mix.count() != 0);
   }
   if (platforms_command) {
     if (!rest.empty()) throw InputError(fmt::format("unexpected argument '{}'", rest.front()));

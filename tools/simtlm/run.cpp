@@ -13,6 +13,7 @@
 #include "output_file.hpp"
 #include "results.hpp"
 #include "samples_file.hpp"
+#include "simtlm/device/register_rules.hpp"
 #include "simtlm/runtime/launcher.hpp"
 #include "simtlm/workload/workload.hpp"
 #include "summary.hpp"
@@ -25,7 +26,9 @@ namespace {
 class Recorder : public gpu::Observer {
  public:
   Recorder(const gpu::Hardware& hardware, const RunRequest& request)
-      : summary_(hardware, request), results_(hardware, request) {
+      : register_rules_(request.options.registers, hardware.limits.max_thread_registers),
+        summary_(hardware, request),
+        results_(hardware, request) {
     if (!request.stats_file.empty()) stats_file_.emplace(request.stats_file);
     if (!request.samples_file.empty()) {
       samples_file_.emplace(request.samples_file, gpu::sample_layout(hardware));
@@ -35,6 +38,7 @@ class Recorder : public gpu::Observer {
   void kernel_finished(const gpu::KernelResult& result) override {
     const std::lock_guard lock(mutex_);
     bar_.erase();
+    register_rules_.count_for(result.name);
     summary_.add(result);
     if (stats_file_) results_.add(result);
   }
@@ -80,6 +84,9 @@ class Recorder : public gpu::Observer {
     const HostUsage usage = usage_with(child);
     bar_.erase();
     std::signal(SIGPIPE, SIG_IGN);  // a closed stderr must not cost the results
+    for (const std::string& rule : register_rules_.unused()) {
+      say("warning", fmt::format("--registers {} matched no kernel that ran", rule));
+    }
     std::fputs(summary_.text(usage.wall_seconds).c_str(), stderr);
     if (!stats_file_) return status;
     try {
@@ -116,6 +123,7 @@ class Recorder : public gpu::Observer {
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::recursive_mutex mutex_;
   ProgressBar bar_;
+  device::RegisterRules register_rules_;
   Summary summary_;
   Results results_;
   std::optional<OutputFile> stats_file_;

@@ -56,8 +56,8 @@ std::vector<ElfFile::Symbol> ElfFile::symbols(std::string_view section) const {
   const std::size_t names = header_of(found).sh_link;
   GElf_Sym symbol;
   for (int i = 0; gelf_getsym(table, i, &symbol) != nullptr; ++i) {
-    result.push_back(
-        {string_at(names, symbol.st_name), symbol.st_shndx != SHN_UNDEF, symbol.st_other});
+    result.push_back({string_at(names, symbol.st_name), symbol.st_shndx != SHN_UNDEF,
+                      symbol.st_other, symbol.st_shndx, symbol.st_size});
   }
   return result;
 }

@@ -18,6 +18,8 @@ class ElfFile {
     std::string_view name;
     bool is_defined = false;
     unsigned char other = 0;  // st_other
+    std::uint16_t section = 0;
+    std::uint64_t bytes = 0;
   };
 
   // Nothing is copied. Throws InputError if the bytes are not a sound ELF file.

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <list>
 
+#include "simtlm/base/demangle.hpp"
 #include "simtlm/device/occupancy.hpp"
+#include "simtlm/device/register_rules.hpp"
 #include "system.hpp"
 #include "transfers.hpp"
 
@@ -66,6 +68,14 @@ Memory& Device::memory() { return parts_->memory; }
 Stream& Device::default_stream() { return parts_->default_stream; }
 
 Module& Device::load(ptx::Module syntax, RegisterCounts registers) {
+  if (const std::vector<std::string>& texts = parts_->system->options().registers; !texts.empty()) {
+    RegisterRules rules(texts, limits().max_thread_registers);
+    for (const ptx::Function& function : syntax.functions) {
+      if (const auto count = rules.count_for(demangle(function.name))) {
+        registers[function.name] = *count;
+      }
+    }
+  }
   return parts_->modules.emplace_back(std::move(syntax), std::move(registers), parts_->memory,
                                       parts_->limits, parts_->lowering);
 }

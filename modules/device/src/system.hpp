@@ -16,6 +16,7 @@ class System {
          gpu::Observer& observer, Executor executor);
 
   const gpu::Limits& limits() const { return hardware_->limits; }
+  const gpu::RunOptions& options() const { return options_; }
   Timeline& timeline() { return timeline_; }
   Memory& memory(unsigned gpu) { return gpus_.at(gpu).memory; }
   SystemCalls& system_calls(unsigned gpu) { return gpus_.at(gpu).system_calls; }

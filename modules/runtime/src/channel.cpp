@@ -123,9 +123,9 @@ class Reader {
 template <typename Archive, typename Record>
 void setup_fields(Archive& archive, Record& setup) {
   auto& [platform, overrides, timed, threads, window, max_cycles, max_instructions, timed_kernels,
-         host_clock, sample_cycles] = setup.options;
+         host_clock, sample_cycles, registers] = setup.options;
   archive(setup.pipe, platform, overrides, timed, threads, window, max_cycles, max_instructions,
-          timed_kernels, host_clock, sample_cycles);
+          timed_kernels, host_clock, sample_cycles, registers);
 }
 
 template <typename Archive, typename Record>

@@ -16,4 +16,8 @@ struct KernelResources {
 // By mangled name. Throws InputError if the cubin is damaged.
 std::map<std::string, KernelResources> read_kernels(std::string_view cubin);
 
+// How many instructions each kernel has, without padding and the slow paths of divisions and
+// roots. Empty before sm_70, whose code is laid out otherwise.
+std::map<std::string, unsigned> count_instructions(std::string_view cubin, unsigned architecture);
+
 }  // namespace simtlm::binary

@@ -22,6 +22,8 @@ struct RunOptions {
   std::string timed_kernels = {};      // see parse_kernel_choice; empty for all
   bool simulated_host_clock = false;   // for a program
   Cycle sample_cycles = 0;             // between samples; 0 for none
+
+  std::vector<std::string> registers = {};  // see device::RegisterRules
 };
 
 struct KernelResult {
