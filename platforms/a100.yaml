@@ -1,10 +1,12 @@
-# Volta's topology with Ampere's figures. Where the values come from:
+# Volta's topology with Ampere's figures, and an L2 in two halves. Where the values come from:
 #   [sheet]   NVIDIA's A100 data sheet and white paper, from summaries of them
 #   [driver]  what an A100 reports: github.com/caps-tum/mt4g, sample_results
 #   [guide]   the CUDA C++ Programming Guide, compute capability 8.0
-#   [curves]  set to match github.com/RRZE-HPC/gpu-benches (gpu-latency, gpu-cache)
-# Every other value is an estimate, or is v100's. The card's L2 has a near and a far half; this one
-# is all near.
+#   [curves]  set to match github.com/RRZE-HPC/gpu-benches (gpu-latency, gpu-stream, gpu-l2-cache)
+#   [sync]    measured on an A100 PCIe: github.com/burtscher/SyncPerformance
+#   [isa]     Abdelkhalik et al. 2022, from summaries of it
+#   [luo]     Luo et al. 2025, from summaries of it
+# Every other value is an estimate, or is v100's.
 format: 1
 description: A100 SXM4, 80 GB (Ampere, 2020)
 extends: v100
@@ -12,36 +14,47 @@ extends: v100
 clocks:
   core: 1410MHz  # [driver]
   network: 1410MHz
-  l2: 1410MHz
+  l2: 1080MHz  # one address takes an atomic every 1.305 cycles of the core [sync]
   dram: 1593MHz  # 2039 GB/s on 5120 bits [sheet]
 
-device:
+device:  # [sheet]
   name: NVIDIA A100-SXM4-80GB
   compute_capability: 8.0
-  memory: 80GiB  # [sheet]
+  memory: 80GiB
 
-gpc: {count: 7}
-tpc: {count: 54}
+gpc: {count: 7}  # [sheet]
+tpc: {count: 54}  # [sheet]
 
 sm:
   count: 108  # [driver]
   shared_size: 164KiB  # [driver]
   shared_unit: 128B
-  half: {lanes: 128}
+  shared_reserved: 1KiB  # [guide]
+  carveout: {steps: [0B, 8KiB, 16KiB, 32KiB, 64KiB, 100KiB, 132KiB]}  # [guide]
+  half: {lanes: 128}  # [guide]
   tensor: {lanes: 128}  # twice Volta's products in a cycle [sheet]
-  shared: {latency: 23}
-  l1: {size: 184KiB, latency: 31}  # of a 192 KiB array; 33 cycles a load [curves]
-  tcache: {size: 184KiB}
+  uniform: {lanes: 64}
+  shared: {latency: 23}  # [isa]
+  # Of the 192 KiB array, a pointer chase finds 152 beside a carve-out of 32, and takes 33 cycles a
+  # load. [curves]
+  l1: {size: 184KiB, latency: 31}
 
-crossbar: {latency: 76}  # 206 cycles for an L2 hit [curves]
-l2: {count: 40, size: 40MiB, latency: 20, bytes_per_cycle: 96}  # [driver], [curves]
+crossbar: {latency: 76}  # with the L1's and the L2's, 206 cycles for a hit [curves]
+l2:
+  count: 80  # [sheet]
+  size: 40MiB  # [driver]
+  latency: 16  # [curves]
+  bytes_per_cycle: 63  # 5420 GB/s [curves]
+  far_latency: 113  # 148 cycles of the core [luo]
 
-# HBM2e. The timings are v100's in nanoseconds.
+# HBM2e: five stacks of 16 pseudo-channels. The timings are v100's in nanoseconds.
 dram:
-  count: 40
-  latency: 340  # 551 cycles for a load [curves]
-  timing: {rcd: 22, rp: 22, ras: 53, rc: 75, cl: 22, wl: 7, wr: 25, wtr: 11, rtp: 7, rrd: 4, faw: 22,
-           refi: 6210, rfc: 254}
+  count: 80
+  bus_bytes: 16
+  latency: 232  # 551 cycles for a load [curves]
+  write_wait: 900
+  timing: {rcd: 22, rp: 22, ras: 53, rc: 75, cl: 22, wl: 7, wr: 25, wtr: 15, rtp: 7, rrd: 4, faw: 22,
+           ccd: 4, rtw: 9, refi: 6210, rfc: 363}
 
-copy_engine: {memory_bandwidth: 1740GB/s}
+copy_engine: {memory_bandwidth: 1740GB/s}  # [curves]
 pcie: {bandwidth: 25GB/s}

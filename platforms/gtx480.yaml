@@ -33,6 +33,7 @@ sm:
   sub_cores: 2
   thread_registers: 63
   shared_size: 48KiB  # [guide]
+  carveout: {steps: [16KiB], default: largest}  # out of the L1's 64 KiB [guide]
   shared_unit: 128B
   divergence: stack
   barrier_latency: 40
@@ -51,7 +52,7 @@ sm:
   scheduler: {type: warp_scheduler, count: 2, policy: gto, interval: 2}  # two: [guide]
   # 64 bytes a cycle [bench]. Atomics are a loop round a lock.
   shared: {type: shared_memory, banks: 32, latency: 36, pass_cycles: 2, atomic_pass_cycles: 16}
-  l1: {type: l1_cache, size: 16KiB, ways: 4, replacement: lru, latency: 44, mshrs: 64, fill: line}
+  l1: {type: l1_cache, size: 64KiB, ways: 4, replacement: lru, latency: 44, mshrs: 64, fill: line}
   icache: {type: l1_cache, size: 32KiB, latency: 60, mshrs: 16}
   ccache: {type: l1_cache, size: 2KiB, latency: 40, mshrs: 16}
   tcache: {type: l1_cache, size: 12KiB, latency: 200, mshrs: 128}

@@ -22,6 +22,7 @@ sm:
   blocks: 32
   thread_registers: 255
   shared_size: 96KiB  # [guide]
+  carveout: {steps: none}  # shared memory has an array of its own [guide]
   barrier_latency: 24
   # Each scheduler has 32 cores, and pairs an operation for them with one for another unit. [guide]
   fp32: {lanes: 128, latency: 6}  # [jia]

@@ -2,7 +2,9 @@
 #   [sheet]   NVIDIA's H100 data sheet and white paper, from summaries of them
 #   [driver]  what an H100 SXM reports: github.com/caps-tum/mt4g, sample_results
 #   [guide]   the CUDA C++ Programming Guide, compute capability 9.0
-#   [curves]  set to match github.com/RRZE-HPC/gpu-benches (gpu-latency, gpu-cache) on a GH200
+#   [curves]  set to match github.com/RRZE-HPC/gpu-benches (latencies of a GH200, bandwidths of an
+#             H100 PCIe)
+#   [luo]     Luo et al. 2025, from summaries of it
 # Every other value is an estimate, or is a100's.
 format: 1
 description: H100 SXM5, 80 GB (Hopper, 2022)
@@ -11,7 +13,7 @@ extends: a100
 clocks:
   core: 1980MHz  # [driver]
   network: 1980MHz
-  l2: 1980MHz
+  l2: 1620MHz  # an estimate that gives the 8200 GB/s of an H100 PCIe [curves]
   dram: 2619MHz  # [driver]
 
 device:  # [driver]
@@ -25,21 +27,26 @@ tpc: {count: 66}  # [sheet]
 sm:
   count: 132  # [driver]
   shared_size: 228KiB  # [driver]
+  carveout.steps: [0B, 8KiB, 16KiB, 32KiB, 64KiB, 100KiB, 132KiB, 164KiB, 196KiB]  # [guide]
   fp32: {lanes: 128}  # [guide]
   fp64: {lanes: 64}  # [guide]
   tensor: {lanes: 256}  # twice Ampere's products in a cycle [sheet]
-  shared: {latency: 23}
-  l1: {size: 248KiB, latency: 30}  # of a 256 KiB array; 32 cycles a load [curves]
-  tcache: {size: 248KiB}
+  # Of the 256 KiB array, a pointer chase finds 216 beside a carve-out of 32, and takes 32 cycles a
+  # load. [curves]
+  l1: {size: 248KiB, latency: 30}
 
-crossbar: {latency: 104}  # 280 cycles for an L2 hit [curves]
-l2: {size: 50MiB, latency: 39}  # [driver], [curves]
+crossbar: {latency: 108}  # with the L1's and the L2's, 280 cycles for a hit [curves]
+l2:
+  size: 50MiB  # [driver]
+  latency: 26  # [curves]
+  far_latency: 131  # 160 cycles of the core; an H800's is 156 [luo]
 
-# HBM3 on a 5120-bit bus. The timings are v100's in nanoseconds.
+# HBM3 on a 5120-bit bus. The timings are v100's in nanoseconds, but for those that follow the bus.
 dram:
-  latency: 440  # 681 cycles for a load [curves]
-  timing: {rcd: 36, rp: 36, ras: 87, rc: 123, cl: 36, wl: 12, wr: 42, wtr: 18, rtp: 12, rrd: 4, faw: 22,
-           refi: 10210, rfc: 418}
+  latency: 290  # [curves]
+  write_wait: 1500
+  timing: {rcd: 36, rp: 36, ras: 87, rc: 123, cl: 36, wl: 12, wr: 42, wtr: 24, rtp: 12, refi: 10210,
+           rfc: 597}
 
 copy_engine: {memory_bandwidth: 2800GB/s}
 pcie: {bandwidth: 50GB/s}

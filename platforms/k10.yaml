@@ -31,6 +31,7 @@ sm:
   register_unit: 256
   sub_cores: 4
   shared_unit: 256B
+  carveout: {steps: [16KiB, 32KiB]}  # [guide]
   barrier_latency: 30
   fence_latency: 300
   fetch: {buffer: 8KiB}

@@ -27,14 +27,14 @@ sm:
   blocks: 16  # [guide]
   warps: 32  # [guide]
   shared_size: 64KiB  # [guide]
+  carveout: {steps: [32KiB]}  # [guide]
   barrier_latency: 22  # [sync]
   fp64: {lanes: 2, latency: 45, shared: true}  # [bench], [isa]
   uniform: {lanes: 64}
   load_store: {lanes: 16, shared: true}
   shared: {latency: 23}  # [arch]
-  l1: {size: 64KiB, latency: 30}  # of a 96 KiB array [guide]; 32 cycles a load [arch]
+  l1: {size: 96KiB, latency: 30}  # with shared memory [guide]; 32 cycles a load [arch]
   icache: {latency: 60}
-  tcache: {size: 64KiB}
 
 crossbar: {latency: 90}  # 236 cycles for an L2 hit [arch]
 l2: {count: 12, size: 3MiB, bytes_per_cycle: 40}  # [vendor], [mt4g]

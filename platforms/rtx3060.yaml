@@ -24,12 +24,13 @@ sm:
   warps: 48  # [guide]
   shared_size: 100KiB  # [guide]
   shared_unit: 128B
+  shared_reserved: 1KiB  # [guide]
+  carveout: {steps: [0B, 8KiB, 16KiB, 32KiB, 64KiB]}  # [guide]
   fp32: {lanes: 128, borrows_int: true}  # [guide]
   half: {latency: 5}  # [huerta]
   load_store: {queue: 5}  # with an operation every other cycle [huerta]
   l1: {size: 120KiB, latency: 31}  # of a 128 KiB array [huerta]; 33 cycles a load [laptop]
   ccache: {latency: 27}  # [huerta]
-  tcache: {size: 120KiB}
 
 crossbar: {latency: 81}  # 219 cycles for an L2 hit [laptop]
 l2: {size: 2304KiB, bytes_per_cycle: 63}  # [driver], where [vendor] says 3 MiB; [laptop]

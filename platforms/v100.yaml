@@ -4,6 +4,8 @@
 #   [curves]  set to match github.com/RRZE-HPC/gpu-benches (gpu-latency, gpu-stream, gpu-cache)
 #   [isa]     measured on a TITAN V: github.com/NMSU-PEARL/GPUs-ISA-Latencies
 #   [jia]     Jia et al. 2018, arxiv.org/abs/1804.06826, from summaries of it
+#   [counters] a Quadro GV100 under a profiler: github.com/accel-sim/accel-sim-framework, hw_perf.csv
+#   [sync]    measured on an A100 and an RTX 2070 Super: github.com/burtscher/SyncPerformance
 # Every other value, and every parameter that is left at its default, is an estimate.
 format: 1
 description: Tesla V100 PCIe, 16 GB (Volta, 2017)
@@ -31,6 +33,7 @@ sm:
   warps: 64  # [driver]
   registers: 65536  # [driver]
   shared_size: 96KiB  # [driver]
+  carveout: {steps: [0B, 8KiB, 16KiB, 32KiB, 64KiB], default: least}  # [guide]
   divergence: independent
   # Lanes are from [guide], and latencies from [isa].
   int: {lanes: 64, latency: 4}
@@ -39,26 +42,26 @@ sm:
   half: {lanes: 64, latency: 6}
   sfu: {lanes: 16, latency: 18}
   convert: {lanes: 16, runs_on: sfu}
+  load_store:
+    store_cycles: 45  # [curves]
+    combines_adds: true  # [sync]
+    texture_latency: 38  # 68 cycles for a texel, against 30 for a load [driver]
   scheduler: {type: warp_scheduler, count: 4, policy: gto}  # four: [guide]
   shared: {type: shared_memory, banks: 32, latency: 19}  # [guide], [jia]
   # Of the 128 KiB array, a pointer chase finds 120, and takes 28 cycles a load. [curves]
   l1: {type: l1_cache, size: 120KiB, ways: 4, replacement: lru, latency: 26}
   icache: {type: l1_cache, size: 128KiB, latency: 40, mshrs: 32}
   ccache: {type: l1_cache, size: 2KiB, latency: 26, mshrs: 32}
-  # The card keeps texels in its L1. Here they have a cache of their own.
-  tcache: {type: l1_cache, size: 120KiB, latency: 58}
-  port: {type: sm_port}
+  port: {type: sm_port, write_bytes_per_cycle: 32}  # [sync]
   links:
     - scheduler.issue -> issue
     - shared_memory -> shared.in
     - data -> l1.in
     - instructions -> icache.in
     - constants -> ccache.in
-    - textures -> tcache.in
     - l1.out -> port.in
     - icache.out -> port.in
     - ccache.out -> port.in
-    - tcache.out -> port.in
 
 # With the L1's, these latencies add up to the 212 cycles of an L2 hit. [curves]
 crossbar: {type: crossbar, clock: network, latency: 80}
@@ -70,9 +73,22 @@ l2:
   ways: 16
   replacement: lru
   latency: 24
+  dirty_ways: 8  # a kernel leaves at most half of the L2 dirty [counters]
+  partial_writes: mask  # [counters]
 
-# HBM2 on a 4096-bit bus. The timings are the defaults: estimates typical of that standard.
-dram: {type: dram, count: 32, clock: dram, bus_bytes: 32, policy: frfcfs}
+# HBM2 on a 4096-bit bus [driver]. The timings are estimates, typical of that standard. Those given
+# here, and the batches, set how long reads wait behind writes and refreshes. [curves]
+dram:
+  type: dram
+  count: 32
+  clock: dram
+  bus_bytes: 32
+  policy: frfcfs
+  latency: 95  # 430 cycles for a load [curves]
+  queue: 64
+  write_batch: 40
+  write_wait: 500
+  timing: {wtr: 8, rtw: 5, rfc: 200}
 
 dispatcher: {type: dispatcher, policy: round_robin, latency: 155}  # [curves]
 copy_engine: {type: copy_engine, memory_bandwidth: 800GB/s}

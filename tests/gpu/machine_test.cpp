@@ -123,6 +123,33 @@ TEST(Policies, TheSchedulerDecidesHowWellLatencyIsHidden) {
   EXPECT_LT(two_level.run(kernel).cycles * 100, in_turn * 98);
 }
 
+// One block sweeps 64 KiB twice. Its 512 lines fit 120 KiB, but not what a carve-out of 96 leaves.
+TEST(Carveout, TakesItsBytesFromTheL1ForAsLongAsTheKernelRuns) {
+  Rig rig;
+  const Kernel kernel(R"(
+      mov.u32 %r1, 0;
+    NEXT:
+      and.b32 %r2, %r1, 0xFFFF;  cvt.u64.u32 %d1, %r2;  add.u64 %d1, %d1, %mine;
+      ld.global.u32 %r3, [%d1];  add.u32 %r1, %r1, %r3;
+      add.u32 %r1, %r1, 128;  setp.lt.u32 %p1, %r1, 0x20000;  @%p1 bra NEXT;)",
+                      1, 32, 1 << 14);
+  EXPECT_EQ(rig.run(kernel, 3072).counters.at("l1.read_misses"), 2 * 2048);  // 32 blocks would fit
+  EXPECT_EQ(rig.run(kernel, 0).counters.at("l1.read_misses"), 2048);
+}
+
+// 64 warps on two SMs, and a slice that takes 10 cycles for each turn.
+TEST(Atomics, AWarpsIntegerAdditionsToOneAddressTakeOneTurnAndItsExchanges32) {
+  Rig rig({"l2.atomic.interval=10"});
+  const auto cycles = [&](const std::string& atomic) {
+    const Kernel few(atomic, 1, 1024), many(atomic, 2, 1024);
+    rig.run(few);
+    rig.run(many);
+    return double(rig.run(many).cycles - rig.run(few).cycles);
+  };
+  EXPECT_NEAR(cycles("red.global.add.u32 [%base], 1;"), 32 * 10, 32);
+  EXPECT_NEAR(cycles("atom.global.exch.b32 %r1, [%base], 1;"), 32 * 32 * 10, 32);
+}
+
 TEST(Policies, AnL2ThatHoldsTheDataIsFaster) {
   Rig large({"l2.size=2MiB"}, "v100"), small({"l2.size=256KiB"}, "v100");
   const Kernel kernel(kIncrement, 1024, 256, 1 << 18);

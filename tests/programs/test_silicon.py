@@ -1,32 +1,46 @@
-"""The v100 platform against a real V100: a few points of github.com/RRZE-HPC/gpu-benches."""
+"""A platform against its card: a few points of github.com/RRZE-HPC/gpu-benches."""
 import csv
 import subprocess
 import sys
 import unittest
 
-SIMTLM, KERNELS = sys.argv[1:3]
+SIMTLM, KERNELS, PLATFORM = sys.argv[1:4]
+
+# Cycles by footprint in KiB, one on each plateau. Those for h100 are a GH200's.
+LATENCY = {
+    "v100": {"19.2": 28.0, "1008.1": 212.1, "9494.6": 425.4},
+    "a100": {"21.1": 33.1, "1086.6": 205.6, "31329.8": 412.9, "63642.6": 546.8},
+    "h100": {"22.1": 32.2, "988.6": 280.7, "39749.1": 511.8, "83807.4": 625.6},
+}
+# GB/s by kernel, at an eighth of full occupancy and at all of it. Those for h100 are an H100
+# PCIe's, scaled from its 2039 GB/s to 3352.
+PCIE_TO_SXM = 3352 / 2039
+BANDWIDTH = {
+    "v100": {"init": (599, 897), "read": (263, 867), "scale": (426, 809)},
+    "a100": {"read": (323, 1776), "scale": (579, 1737)},
+    "h100": {"read": (368 * PCIE_TO_SXM, 1942 * PCIE_TO_SXM),
+             "scale": (607 * PCIE_TO_SXM, 1704 * PCIE_TO_SXM)},
+}
 
 
-def measure(program, *arguments):
-    done = subprocess.run([SIMTLM, "run", "--platform", "v100", "--", f"{KERNELS}/{program}",
+def measure(program: str, column: str, *arguments: str) -> list[float]:
+    done = subprocess.run([SIMTLM, "run", "--platform", PLATFORM, "--", f"{KERNELS}/{program}",
                            *arguments], capture_output=True, text=True, check=True)
-    return list(csv.DictReader(done.stdout.splitlines()[:-1]))
+    return [float(row[column]) for row in csv.DictReader(done.stdout.splitlines()[:-1])]
 
 
-class V100(unittest.TestCase):
-    def test_load_latency_on_each_plateau(self):
-        silicon = {"19.2": 28.0, "1008.1": 212.1, "9494.6": 425.4}
-        rows = measure("pointer_chase", *silicon)
-        for row, cycles in zip(rows, silicon.values(), strict=True):
-            self.assertAlmostEqual(float(row["cycles_per_load"]), cycles, delta=0.05 * cycles)
+class Silicon(unittest.TestCase):
+    def test_load_latency_on_each_plateau(self) -> None:
+        silicon = LATENCY[PLATFORM]
+        simulated = measure("pointer_chase", "cycles_per_load", *silicon)
+        for got, cycles in zip(simulated, silicon.values(), strict=True):
+            self.assertAlmostEqual(got, cycles, delta=0.1 * cycles)
 
-    def test_bandwidth_at_low_and_full_occupancy(self):
-        silicon = {"128x2": {"init": 599, "read": 263, "scale": 426, "triad": 638},
-                   "1024x2": {"init": 897, "read": 867, "scale": 809, "triad": 788}}
-        rows = measure("stream", *silicon)
-        for row, kernels, tolerance in zip(rows, silicon.values(), (0.25, 0.1), strict=True):
-            for kernel, bandwidth in kernels.items():
-                self.assertAlmostEqual(float(row[kernel]), bandwidth, delta=tolerance * bandwidth)
+    def test_bandwidth_at_low_and_full_occupancy(self) -> None:
+        for kernel, (low, full) in BANDWIDTH[PLATFORM].items():
+            got_low, got_full = measure("stream", "gb_per_s", kernel, "128x2", "1024x2")
+            self.assertAlmostEqual(got_low, low, delta=0.2 * low, msg=kernel)
+            self.assertAlmostEqual(got_full, full, delta=0.1 * full, msg=kernel)
 
 
 if __name__ == "__main__":

@@ -104,5 +104,32 @@ TEST(Occupancy, IsLimitedByEachResource) {
             4U);
 }
 
+TEST(Carveout, IsTheLeastStepThatKeepsOccupancyUnlessTheKernelPrefersAnother) {
+  Resources volta{32, 64, 65536, 96 << 10, 256, 256};
+  volta.carveouts = {0, 8 << 10, 16 << 10, 32 << 10, 64 << 10, 96 << 10};
+  const auto kib = [&](Demand block) { return carveout_of(block, volta) >> 10; };
+  const auto fit = [&](Demand block) { return blocks_that_fit(usage_of(block, volta), volta); };
+  EXPECT_EQ(kib({256, 32, 0}), 0U);
+  EXPECT_EQ(kib({256, 32, 2048}), 16U);  // eight blocks
+  EXPECT_EQ(kib({256, 32, 2049}), 32U);
+  EXPECT_EQ(kib({256, 64, 2048}), 8U);  // four blocks
+  EXPECT_EQ(kib({256, 32, 0, 50}), 64U);
+  EXPECT_EQ(kib({256, 32, 5000, 0}), 8U);  // one block must fit
+  EXPECT_EQ(fit({256, 32, 5000, 0}), 1U);
+  EXPECT_EQ(fit({256, 32, 5000, 25}), 6U);  // 32 KiB hold six of 5120 bytes
+  EXPECT_EQ(fit({256, 32, 5000}), 8U);
+  volta.shared_reserved = 1024;
+  EXPECT_EQ(kib({32, 32, 0}), 32U);
+  EXPECT_EQ(fit({32, 32, 32 << 10}), 2U);
+}
+
+TEST(Carveout, OnFermiIsTheLargerUnlessTheKernelPrefersItsL1) {
+  const Resources fermi{8, 48, 32768, 48 << 10, 64, 128, 1, 0, {16 << 10, 48 << 10}, true};
+  EXPECT_EQ(carveout_of({256, 16, 0}, fermi), 48U << 10);
+  EXPECT_EQ(carveout_of({256, 16, 0, 0}, fermi), 16U << 10);
+  EXPECT_EQ(carveout_of({256, 16, 17 << 10, 0}, fermi), 48U << 10);
+  EXPECT_EQ(carveout_of({256, 16, 4096}, Resources{8, 48, 32768, 48 << 10}), 0U);
+}
+
 }  // namespace
 }  // namespace simtlm::sm

@@ -61,6 +61,7 @@ struct Request : MemoryPayload {
   }
 
   std::array<std::byte, 32 * kAtomicValueBytes> values{};
+  std::size_t number = 0;  // in a Requester's script
 };
 
 // Sends a script of requests in order, each at its cycle or as soon after as the target allows.
@@ -77,7 +78,7 @@ class Requester : public engine::Block {
     Request& request = script_.emplace_back();
     request.aim(kind, line, sectors);
     request.time = cycle * kNanosecond;
-    request.tag = answered.size();
+    request.number = answered.size();
     request.home = bytes.empty() ? nullptr : &bytes.at(line * engine::kLineBytes);
     answered.push_back(kNever);
     return request;
@@ -121,7 +122,7 @@ class Requester : public engine::Block {
     }
   }
   engine::Reply take(const MemoryPayload& response) {
-    answered[response.tag] = response.time / kNanosecond;
+    answered[static_cast<const Request&>(response).number] = response.time / kNanosecond;
     return refusing ? engine::Reply::full : engine::Reply::accepted;
   }
 

@@ -96,6 +96,7 @@ void CommandProcessor::start(Running& running) {
   job.constant_address = kConstantBase + offset_of(kernel.launch);
   job.local_address = kLocalBase;
   job.usage = sm::usage_of(kernel.demand, limits_.sm);
+  job.carveout = sm::carveout_of(kernel.demand, limits_.sm);
   job.priority = kernel.priority;
   job.blocks = kernel.launch->config().grid.volume();
   job.done = [this, &running](Cycle cycles) { finish(running, cycles); };

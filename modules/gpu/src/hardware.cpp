@@ -68,7 +68,7 @@ void add_device_limits(const Platform& platform, Limits& limits) {
   const std::uint32_t grid_depth = limits.compute_capability < 20 ? 1 : 65535;
   limits.max_grid = {std::uint32_t(device.number("grid_width")), 65535, grid_depth};
   limits.max_block_shared_bytes =
-      std::min<std::uint64_t>(device.number("block_shared_size"), limits.sm.shared_bytes);
+      std::min<std::uint64_t>(device.number("block_shared_size"), limits.sm.most_for_a_block());
 }
 
 void add_sm_limits(const Platform& platform, Limits& limits) {

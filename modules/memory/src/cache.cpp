@@ -58,14 +58,15 @@ void Cache::check_size(const engine::Parameters& parameters, unsigned shares) {
 }
 
 Cache::Cache(const sc_core::sc_module_name& name, const engine::BlockContext& context,
-             unsigned shares)
+             unsigned shares, Cycle crossing)
     : Block(name, context),
-      shape_{unsigned(sets_in(context.parameters, shares)),
+      shape_{unsigned(sets_in(context.parameters, crossing != 0 ? 2 * shares : shares)),
              unsigned(context.parameters.number("ways")),
              context.registry.policy<Replacement>(context.parameters.text("replacement")),
-             context.index},
+             context.index, crossing != 0 ? 2U : 1U},
       mshrs_(context.parameters.number("mshrs")),
       latency_(clock().span(context.parameters.number("latency"))),
+      crossing_time_(clock().span(crossing)),
       misses_(mshrs_),
       process_(stage(), [this] { wake(); }),
       in_(
@@ -84,6 +85,7 @@ void Cache::reset() {
   misses_ = MissTable(mshrs_);
   blocked_ = nullptr;
   responses_.clear();
+  crossing_.clear();
   unsent_.clear();
   completed_.clear();
   own_.reclaim_all();
@@ -119,7 +121,7 @@ void Cache::on_response(MemoryPayload& response) {
     if (fill != MissTable::kNone) end_fill(response, fill);
     own_.give_back(response);
   } else {
-    responses_.push(&response);  // ahead of those who joined it
+    answer(response);  // ahead of those who joined it
     if (fill != MissTable::kNone) {
       const MissTable::Deposit deposit = misses_.deposit(fill);
       end_fill(response, fill);
@@ -130,6 +132,17 @@ void Cache::on_response(MemoryPayload& response) {
     response.served = MemoryPayload::Served::from_below;
   }
   make_progress();
+}
+
+inline void Cache::answer(MemoryPayload& response) {
+  if (crossing_time_ != 0 && response.crosses) return cross(response);
+  responses_.push(&response);
+}
+
+// It waits here, since a stamp so far ahead would hold up the responses behind it in the network.
+void Cache::cross(MemoryPayload& response) {
+  crossing_.push({now() + crossing_time_, &response});
+  process_.wake_at(crossing_.front().due);
 }
 
 void Cache::forward(MemoryPayload& request) {
@@ -163,6 +176,8 @@ MemoryPayload& Cache::own_request(Kind kind, std::uint64_t line, unsigned sector
   request.time = cause.time;
   request.home = nullptr;
   request.kind = kind;
+  request.caching = cause.caching;
+  request.physical = cause.physical;
   request.launch = cause.launch;
   request.sectors = sectors;
   return request;
@@ -175,23 +190,22 @@ Way& Cache::allocate(unsigned set, std::uint64_t line, const MemoryPayload& caus
   }
   Way evicted;
   Way& way = tags().insert(set, line, evicted);
-  if (evicted.dirty != 0) write_back(evicted, cause);
+  if (evicted.dirty != 0) evict(evicted, cause);
   return way;
 }
 
-void Cache::write_back(const Way& evicted, const MemoryPayload& cause) {
+void Cache::write_back(const Way& way, unsigned partial, const MemoryPayload& cause) {
   const auto originate = [&](Kind kind, unsigned sectors) {
-    MemoryPayload& request = own_request(kind, evicted.line, sectors, cause);
+    MemoryPayload& request = own_request(kind, way.line, sectors, cause);
+    request.caching = MemoryPayload::Caching::write_back;
     request.written.fill(kWholeSector);
     mark(request, MissTable::kNone, true);
     send(request);
   };
-  // A sector that was only partly written is read first, to complete it.
-  const unsigned partial = evicted.dirty & ~evicted.valid;
-  const unsigned fetched = partial == 0 ? 0 : partial & ~misses_.pending(evicted.line);
+  const unsigned fetched = partial == 0 ? 0 : partial & ~misses_.pending(way.line);
   if (fetched != 0) originate(Kind::read, fetched);
-  originate(Kind::write, evicted.dirty);
-  count(kWritebackSectors, cause, evicted.dirty);
+  originate(Kind::write, way.dirty);
+  count(kWritebackSectors, cause, way.dirty);
 }
 
 void Cache::end_fill(const MemoryPayload& response, unsigned fill) {
@@ -204,7 +218,7 @@ void Cache::end_fill(const MemoryPayload& response, unsigned fill) {
     if (request->awaited != 0) continue;
     request->time += latency_;
     request->served = MemoryPayload::Served::from_below;
-    responses_.push(request);
+    answer(*request);
   }
   misses_.close(fill);
 }
@@ -225,7 +239,13 @@ void Cache::wake() {
     completed_.front()->time = now();
     on_response(*completed_.pop());
   }
+  while (!crossing_.empty() && crossing_.front().due <= now()) {
+    MemoryPayload* response = crossing_.pop().response;
+    response->time += crossing_time_;
+    responses_.push(response);
+  }
   make_progress();
+  if (!crossing_.empty()) process_.wake_at(crossing_.front().due);
   if (!completed_.empty()) process_.wake_at(std::max(now(), completed_.front()->time));
 }
 

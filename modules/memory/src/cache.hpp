@@ -37,6 +37,7 @@ class Cache : public engine::Block {
     kAtomicSectors,
     kWritebackSectors,
     kStalls,
+    kCounters,
   };
   static engine::BlockType describe(const Defaults& defaults);
   // Refuses a size that leaves one of `shares` caches without a whole set.
@@ -52,8 +53,10 @@ class Cache : public engine::Block {
     deferred,    // at the time given to defer(), or when `in` is ready
   };
 
-  // `size` is divided among `shares` caches, and rounded down to whole sets.
-  Cache(const sc_core::sc_module_name& name, const engine::BlockContext& context, unsigned shares);
+  // `size` is divided among `shares` caches, and rounded down to whole sets. With a `crossing`,
+  // this one has two halves, and a response that `crosses` between them takes that much longer.
+  Cache(const sc_core::sc_module_name& name, const engine::BlockContext& context, unsigned shares,
+        Cycle crossing = 0);
 
   virtual Outcome serve(MemoryPayload& request) = 0;
   // A fill has brought sectors that are still live.
@@ -66,7 +69,13 @@ class Cache : public engine::Block {
   engine::MemoryTarget& in() { return in_; }
   engine::MemoryInitiator& out() { return out_; }
 
-  void count(Counter counter, const MemoryPayload& cause, unsigned sectors) {
+  // Forgets every line, dirty or not, and goes on with so many sets.
+  void clear_tags(unsigned sets) {
+    tags_.reset();
+    shape_.sets = sets;
+  }
+
+  void count(unsigned counter, const MemoryPayload& cause, unsigned sectors) {
     stage().count(counter, cause.launch, count_sectors(sectors));
   }
   // Starts the host's own misses on this line's state together, rather than one after another.
@@ -79,6 +88,11 @@ class Cache : public engine::Block {
     request.served = MemoryPayload::Served::hit;
     return Outcome::done;
   }
+  Outcome finish_across(MemoryPayload& request) {
+    finish(request);
+    cross(request);
+    return Outcome::pending;
+  }
   // Passes a request on, and its response back.
   void forward(MemoryPayload& request);
   // Starts a fill of `fetched`, in which the blocks below see `home`, and answers the request when
@@ -86,6 +100,9 @@ class Cache : public engine::Block {
   Outcome await(MemoryPayload& request, unsigned missing, unsigned fetched, std::byte* home);
   // The line's way. If it had none, the dirty sectors of the line that it evicts are sent below.
   Way& allocate(unsigned set, std::uint64_t line, const MemoryPayload& cause);
+  // Sends dirty sectors below. Those of `partial` are read first, to complete them.
+  void write_back(const Way& way, unsigned partial, const MemoryPayload& cause);
+  virtual void evict(const Way& way, const MemoryPayload& cause) { write_back(way, 0, cause); }
   Outcome defer(Time time) {
     process_.wake_at(time);
     return Outcome::deferred;
@@ -97,21 +114,29 @@ class Cache : public engine::Block {
   MemoryPayload& own_request(Kind kind, std::uint64_t line, unsigned sectors,
                              const MemoryPayload& cause);
   void end_fill(const MemoryPayload& response, unsigned fill);
-  void write_back(const Way& evicted, const MemoryPayload& cause);
+  void answer(MemoryPayload& response);
+  void cross(MemoryPayload& response);
   void send(MemoryPayload& request);
   void transmit(MemoryPayload& request);
   void wake();
   void flush_responses();
   void make_progress();
 
+  struct Crossing {
+    Time due;
+    MemoryPayload* response;
+  };
+
   TagArray::Shape shape_;
   unsigned mshrs_;
   Time latency_;
+  Time crossing_time_;
   std::optional<TagArray> tags_;
   MissTable misses_;
   MemoryPayload* blocked_ = nullptr;
   Outcome obstacle_ = Outcome::deferred;
   engine::Ring<MemoryPayload*> responses_;
+  engine::Ring<Crossing> crossing_;
   engine::Ring<MemoryPayload*> unsent_;     // write-backs; empty whenever `out` is ready
   engine::Ring<MemoryPayload*> completed_;  // at once by the block below, for a time yet to come
   engine::Pool<MemoryPayload> own_;

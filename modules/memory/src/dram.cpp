@@ -23,6 +23,7 @@ class Dram final : public engine::Block {
       : Block(name, context),
         capacity_(context.parameters.number("queue")),
         batch_(std::min<unsigned>(capacity_, context.parameters.number("write_batch"))),
+        write_wait_(context.parameters.number("write_wait")),
         latency_(context.parameters.number("latency")),
         burst_bytes_(context.parameters.number("burst_bytes")),
         channel_(dram_spec(context.parameters)),
@@ -91,8 +92,8 @@ class Dram final : public engine::Block {
     return reads_.requests.size() == capacity_ || writes_.requests.size() == capacity_;
   }
 
-  // Turning the bus round is slow. So writes go only when no read waits, or else in a whole batch,
-  // after which the reads that were waiting have their turn.
+  // Turning the bus round is slow. So writes go in a whole batch, after which the reads that were
+  // waiting have their turn. Fewer go only when no read waits, and no more writes are coming.
   Queue& choose_direction() {
     if (writes_.requests.empty()) batch_left_ = 0;
     if (reads_.requests.empty()) reads_owed_ = 0;
@@ -107,8 +108,12 @@ class Dram final : public engine::Block {
     while (in_.ready()) {
       Queue& queue = choose_direction();
       if (queue.requests.empty()) return;
-      const Cycle bus_ready = channel_.bus_ready(&queue == &writes_);
-      if (bus_ready > cycle) return issuer_.wake_at(clock().time_of(bus_ready));
+      Cycle ready = channel_.bus_ready(&queue == &writes_);
+      if (&queue == &writes_ && batch_left_ == 0 && queue.requests.size() < batch_ &&
+          write_wait_ != 0) {
+        ready = std::max(ready, queue.requests.back().arrival + write_wait_);
+      }
+      if (ready > cycle) return issuer_.wake_at(clock().time_of(ready));
       const bool starving = queue.overtaken >= kPatience * capacity_;
       const unsigned index = starving ? 0 : scheduler_->pick(queue.requests, channel_, cycle);
       const DramRequest request = queue.requests[index];
@@ -154,6 +159,7 @@ class Dram final : public engine::Block {
 
   unsigned capacity_;
   unsigned batch_;
+  Cycle write_wait_;
   Cycle latency_;
   unsigned burst_bytes_;
   DramChannel channel_;

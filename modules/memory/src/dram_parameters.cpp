@@ -45,6 +45,8 @@ std::vector<engine::ParameterSpec> dram_parameters() {
       {"queue", Quantity::count, "48", 1, 1024, "reads that may wait, and as many writes"},
       {"write_batch", Quantity::count, "24", 1, 1024,
        "writes that gather, and then go together, while reads wait; at most the queue"},
+      {"write_wait", Quantity::cycles, "0", 0, 100'000,
+       "after the latest write, before less than a batch may use an idle bus"},
       {"latency", Quantity::cycles, "97", 0, 100'000,
        "what the controller, its interface and the wires add to a read"},
       {"bus_bytes", Quantity::bytes, "32", 1, 1024, "what the pins carry in a cycle of this clock"},

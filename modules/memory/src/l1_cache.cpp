@@ -15,8 +15,14 @@ class L1Cache final : public Cache {
   L1Cache(const sc_core::sc_module_name& name, const engine::BlockContext& context)
       : Cache(name, context, 1),
         always_fetched_(context.parameters.text("fill") == "line" ? kAllSectors : 0),
+        all_sets_(shape().sets),
         stale_sets_(ceil_div(shape().sets, 64)) {
     in().on_debug([this](MemoryPayload& request) { out().debug(request); });
+  }
+
+  void reset() override {
+    Cache::reset();
+    clear_tags(all_sets_);
   }
 
  private:
@@ -26,6 +32,7 @@ class L1Cache final : public Cache {
 
   Outcome serve(MemoryPayload& request) override {
     if (request.kind == Kind::invalidate) {
+      carve_out(request.tag);
       std::fill(stale_sets_.begin(), stale_sets_.end(), ~std::uint64_t{0});
       misses().spoil_all();
       return Outcome::done;
@@ -36,6 +43,13 @@ class L1Cache final : public Cache {
       return write_locally(request);
     }
     return pass_on(request);
+  }
+
+  // Shared memory takes whole sets, but never the last. Local memory's dirty lines are dropped.
+  void carve_out(unsigned bytes) {
+    const unsigned taken = ceil_div(bytes, shape().ways * kLineBytes);
+    const unsigned sets = all_sets_ - std::min(taken, all_sets_ - 1);
+    if (sets != shape().sets) clear_tags(sets);
   }
 
   Outcome read(MemoryPayload& request) {
@@ -125,11 +139,12 @@ class L1Cache final : public Cache {
 
   std::byte* bytes_of(const Way& way) {
     // Not zeroed, so that the host commits only the pages that are used.
-    if (!lines_) lines_.reset(new Line[shape().sets * shape().ways]);  // NOLINT(*-make-unique)
+    if (!lines_) lines_.reset(new Line[all_sets_ * shape().ways]);  // NOLINT(*-make-unique)
     return lines_[tags().index_of(way)].bytes;
   }
 
   unsigned always_fetched_;                // by every miss
+  unsigned all_sets_;                      // with no carve-out
   std::vector<std::uint64_t> stale_sets_;  // one bit each
   std::unique_ptr<Line[]> lines_;
 };
@@ -138,7 +153,8 @@ class L1Cache final : public Cache {
 
 void register_l1_cache(engine::Registry& registry) {
   engine::BlockType type =
-      Cache::describe({"128KiB", "capacity, rounded down to whole sets", "4", "26", "256"});
+      Cache::describe({"128KiB", "capacity before any carve-out for shared memory, in whole sets",
+                       "4", "26", "256"});
   type.name = "l1_cache";
   type.help = "a sectored write-through cache of data, instructions or constants";
   type.make = engine::make_block<L1Cache>;

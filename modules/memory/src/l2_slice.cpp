@@ -1,5 +1,8 @@
 // One slice of the L2, and the home of its addresses. It keeps tags only: a request acts on the
 // bytes themselves when it is served, and a miss only delays its response.
+//
+// In a split L2, it is a pair of slices, one in each half of the chip. A line belongs to one of
+// them, and the other keeps a copy of what its own SMs have read. A copy is only a tag, too.
 #include <algorithm>
 #include <array>
 
@@ -9,26 +12,22 @@
 namespace simtlm::memory {
 namespace {
 
-// The most lanes that share one address, which must take turns.
-unsigned longest_chain(const engine::AtomicLanes& atomic) {
-  std::array<std::uint8_t, kLineBytes> lanes_at{};
-  unsigned longest = 0;
-  for (const unsigned lane : SetBits(atomic.lanes)) {
-    longest = std::max<unsigned>(longest, ++lanes_at[atomic.offset[lane]]);
-  }
-  return longest;
-}
+// Addresses change sides at multiples of this.
+constexpr unsigned kHalfInterleave = 4096;
 
 class L2Slice final : public Cache {
  public:
   L2Slice(const sc_core::sc_module_name& name, const engine::BlockContext& context)
-      : Cache(name, context, context.instances),
+      : Cache(name, context, context.instances, context.parameters.number("far_latency")),
+        dirty_ways_(context.parameters.number("dirty_ways")),
+        masks_writes_(context.parameters.text("partial_writes") == "mask"),
+        starts_cold_(context.parameters.number("cold_start") != 0),
         sector_time_(time_per_sector(context.parameters.number("bytes_per_cycle"))),
         atomic_sector_time_(time_per_sector(context.parameters.number("atomic.bytes_per_cycle"))),
         atomic_interval_(clock().span(context.parameters.number("atomic.interval"))),
         backlog_(clock().span(context.parameters.number("queue"))) {
     in().on_debug([this](const MemoryPayload& request) {
-      if (request.kind == Kind::write) warm(line_of(request));
+      if (request.kind == Kind::write) warm(request);
     });
   }
 
@@ -37,11 +36,24 @@ class L2Slice final : public Cache {
     free_at_ = 0;
   }
 
+  void restart_phase() override {
+    if (starts_cold_) clear_tags(shape().sets);
+  }
+
  private:
+  enum : unsigned { kProgramSectors = kCounters, kFarSectors };
   using ByteMasks = std::array<std::uint32_t, kLineSectors>;
 
   Time time_per_sector(std::uint64_t bytes_per_cycle) const {
     return ceil_div(clock().span(kSectorBytes), bytes_per_cycle);
+  }
+
+  bool split() const { return shape().halves == 2; }
+  unsigned half_of(const MemoryPayload& request) const {
+    return split() ? halves_.hashed(request.physical / kHalfInterleave).bucket : 0;
+  }
+  unsigned set_of(std::uint64_t line, unsigned half) {
+    return tags().set_of(line) + half * shape().sets;
   }
 
   Outcome serve(MemoryPayload& request) override {
@@ -49,29 +61,69 @@ class L2Slice final : public Cache {
     // Waiting for half of the backlog to go lets one event admit several requests.
     if (free_at_ > now() + backlog_) return defer(free_at_ - backlog_ / 2);
     const std::uint64_t line = line_of(request);
-    const unsigned set = tags().set_of(line);
+    const unsigned half = half_of(request);
     if (request.home != nullptr) prefetch_line(request.home);
     misses().prefetch(line);
+    request.crosses = split() && request.half != half;
+    if (request.crosses && read_copy(request)) return finish(request);
+    const unsigned set = set_of(line, half);
     Way* way = tags().find(set, line);
     const unsigned needed = request.kind == Kind::write ? 0 : request.sectors;
     const unsigned missing = way != nullptr ? needed & ~way->valid : needed;
     const unsigned fetched = missing == 0 ? 0 : missing & ~misses().pending(line);
-    const bool may_evict = request.kind != Kind::read && way == nullptr;
+    const bool reads = request.kind == Kind::read;
+    const bool may_evict = reads ? request.crosses : way == nullptr || way->dirty == 0;
     if (fetched != 0 && misses().full()) return Outcome::needs_mshr;
     if ((fetched != 0 || may_evict) && !out().ready()) return Outcome::needs_room;
 
     occupy(request);
     perform(request);
     if (way != nullptr) tags().touch(*way);
-    if (request.kind == Kind::read) {
-      count(kReadSectors, request, request.sectors);
-      count(kReadMisses, request, fetched);
-      count(kReadMerges, request, missing & ~fetched);
+    if (reads) {
+      count_read(request, fetched, missing & ~fetched);
     } else {
       count(request.kind == Kind::write ? kWriteSectors : kAtomicSectors, request, request.sectors);
-      mark_written(may_evict ? allocate(set, line, request) : *way, request);
+      mark_written(set, way == nullptr ? allocate(set, line, request) : *way, request);
     }
-    return missing == 0 ? finish(request) : await(request, missing, fetched, nullptr);
+    if (split()) update_copy(request, set_of(line, half ^ 1));
+    if (missing != 0) return await(request, missing, fetched, nullptr);
+    return request.crosses ? finish_across(request) : finish(request);
+  }
+
+  void count_read(const MemoryPayload& request, unsigned fetched, unsigned merged) {
+    if (request.caching == MemoryPayload::Caching::program) {
+      return count(kProgramSectors, request, request.sectors);
+    }
+    count(kReadSectors, request, request.sectors);
+    count(kReadMisses, request, fetched);
+    count(kReadMerges, request, merged);
+  }
+
+  // True if the requester's own half could serve it. A copy is made when its read is served, but is
+  // of no use while its home still waits for DRAM.
+  bool read_copy(MemoryPayload& request) {
+    if (request.kind != Kind::read) return false;
+    const std::uint64_t line = line_of(request);
+    Way* copy = tags().find(set_of(line, request.half), line);
+    if (copy == nullptr || (request.sectors & (~copy->valid | misses().pending(line))) != 0) {
+      return false;
+    }
+    occupy(request);
+    perform(request);
+    tags().touch(*copy);
+    count_read(request, 0, 0);
+    return true;
+  }
+
+  // A read that crosses leaves a copy, and a write that does updates it. Other changes remove it.
+  void update_copy(const MemoryPayload& request, unsigned set) {
+    const std::uint64_t line = line_of(request);
+    if (request.crosses) count(kFarSectors, request, request.sectors);
+    if (request.kind == Kind::read) {
+      if (request.crosses) allocate(set, line, request).valid |= request.sectors;
+    } else if (request.kind != Kind::write || !request.crosses) {
+      if (Way* copy = tags().find(set, line)) tags().drop(*copy, request.sectors);
+    }
   }
 
   // Gives the request its turn at the data array, which serves at most one in a cycle. An atomic's
@@ -82,35 +134,46 @@ class L2Slice final : public Cache {
     request.time = std::max(request.time, free_at_);
     free_at_ = request.time + std::max(period, sectors * sector_time_);
     if (request.kind == Kind::read || request.kind == Kind::write) return;
-    const Time in_turn = longest_chain(request.atomic) * atomic_interval_;
+    const Time in_turn = request.atomic.turns() * atomic_interval_;
     free_at_ = std::max(free_at_, request.time + std::max(in_turn, sectors * atomic_sector_time_));
     request.time = free_at_ - period;
   }
 
   // A sector becomes valid without a fetch once each of its bytes has been written.
-  void mark_written(Way& way, const MemoryPayload& request) {
+  void mark_written(unsigned set, Way& way, const MemoryPayload& request) {
     for (const unsigned sector : SetBits(request.sectors & ~way.valid)) {
       std::uint32_t bytes = request.kind == Kind::write ? request.written[sector] : 0;
       if (bytes != kWholeSector) {
-        if (partial_.empty()) partial_.resize(shape().sets * shape().ways);
+        if (partial_.empty()) partial_.resize(shape().halves * shape().sets * shape().ways);
         std::uint32_t& known = partial_[tags().index_of(way)][sector];
         if ((way.dirty & bit(sector)) != 0) bytes |= known;
         known = bytes;
       }
       if (bytes == kWholeSector) way.valid |= bit(sector);
     }
-    way.dirty |= request.sectors;
+    if (Way* excess = tags().note_write(set, way, request.sectors, dirty_ways_)) {
+      evict(*excess, request);
+      excess->dirty = 0;
+    }
+  }
+
+  void evict(const Way& way, const MemoryPayload& cause) override {
+    write_back(way, masks_writes_ ? 0 : way.dirty & ~way.valid, cause);
   }
 
   void install(const MemoryPayload& fill, unsigned sectors) override {
     const std::uint64_t line = line_of(fill);
-    allocate(tags().set_of(line), line, fill).valid |= sectors;
+    allocate(set_of(line, half_of(fill)), line, fill).valid |= sectors;
   }
 
   // Leaves a whole clean line, as a copy does. What it evicts is dropped: the copy's own time
   // stands for that traffic.
-  void warm(std::uint64_t line) {
-    const unsigned set = tags().set_of(line);
+  void warm(const MemoryPayload& write) {
+    const std::uint64_t line = line_of(write);
+    const unsigned set = set_of(line, half_of(write));
+    if (Way* copy = split() ? tags().find(set_of(line, half_of(write) ^ 1), line) : nullptr) {
+      tags().drop(*copy, kAllSectors);
+    }
     Way* way = tags().find(set, line);
     Way evicted;
     if (way == nullptr) {
@@ -122,6 +185,10 @@ class L2Slice final : public Cache {
     way->dirty = 0;
   }
 
+  unsigned dirty_ways_;
+  bool masks_writes_;
+  bool starts_cold_;
+  Interleaver halves_{2};
   Time sector_time_;
   Time atomic_sector_time_;
   Time atomic_interval_;
@@ -144,11 +211,26 @@ void register_l2_slice(engine::Registry& registry) {
       {{"bytes_per_cycle", Quantity::bytes, "56", 1, kLineBytes,
         "what one slice sustains, reading or writing"},
        {"queue", Quantity::cycles, "16", 0, 1024, "the work that may wait for the data array"},
+       {"dirty_ways", Quantity::count, "1024", 1, 1024, "the most dirty lines that a set keeps"},
+       {"partial_writes", Quantity::choice, "fetch", 0, 0,
+        "whether a partly written sector is read before it is written back", "fetch|mask"},
+       {"far_latency", Quantity::cycles, "0", 0, 10'000,
+        "unless 0, the L2 has two halves, and this is the round trip between them"},
+       {"cold_start", Quantity::flag, "false", 0, 1,
+        "a kernel that starts on an idle GPU finds it empty, as under a profiler"},
        {"atomic.bytes_per_cycle", Quantity::bytes, "32", 1, kLineBytes,
         "one slice's rate of atomics to different addresses, in whole sectors"},
        {"atomic.interval", Quantity::cycles, "1", 1, 1000,
         "between the atomics of two lanes to one address"}});
-  type.check = Cache::check_size;
+  type.counters.insert(
+      type.counters.end(),
+      {{"{}.program_sectors",
+        "sectors of instructions and constants, which are not among the reads"},
+       {"{}.far_sectors", "sectors whose request had to cross to the other half"}});
+  type.check = [](const engine::Parameters& parameters, unsigned instances) {
+    Cache::check_size(parameters,
+                      parameters.number("far_latency") != 0 ? 2 * instances : instances);
+  };
   registry.add(std::move(type));
 }
 

@@ -1,5 +1,6 @@
 #include "simtlm/memory/tag_array.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace simtlm::memory {
@@ -15,8 +16,8 @@ Way* first_aligned(Way* ways) {
 TagArray::TagArray(const Shape& shape)
     : sets_(shape.sets),
       ways_(shape.ways),
-      free_ways_(shape.sets * shape.ways),
-      storage_(shape.sets * shape.ways + kWaysPerHostLine),
+      free_ways_(shape.halves * shape.sets * shape.ways),
+      storage_(free_ways_ + kWaysPerHostLine),
       first_(first_aligned(storage_.data())),
       replacement_(shape.replacement(shape.seed)) {}
 
@@ -31,6 +32,23 @@ Way& TagArray::insert(unsigned set, std::uint64_t line, Way& evicted) {
   evicted = std::exchange(*way, {line});
   replacement_->on_insert(*way);
   return *way;
+}
+
+Way* TagArray::note_write(unsigned set, Way& way, unsigned sectors, unsigned limit) {
+  const bool was_clean = way.dirty == 0;
+  way.dirty |= sectors;
+  way.written = ++writes_;
+  if (!was_clean || limit >= ways_) return nullptr;
+  Way* const ways = first_ + set * ways_;
+  unsigned dirty = 0;
+  unsigned oldest = 0;  // the way rides below its age
+  for (unsigned index = 0; index < ways_; ++index) {
+    if (ways[index].dirty == 0) continue;
+    ++dirty;
+    oldest =
+        std::max(oldest, unsigned{std::uint16_t(writes_ - ways[index].written)} << 16 | index);
+  }
+  return dirty > limit ? ways + std::uint16_t(oldest) : nullptr;
 }
 
 void TagArray::drop(Way& way, unsigned sectors) {

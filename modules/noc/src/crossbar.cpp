@@ -45,7 +45,7 @@ class Crossbar final : public engine::Block {
   unsigned flits_of(const MemoryPayload& payload, Kind with_sectors, bool with_lanes) const {
     unsigned bytes = 0;
     if (payload.kind == with_sectors) bytes = count_bits(payload.sectors) * engine::kSectorBytes;
-    if (with_lanes) bytes = count_bits(payload.atomic.lanes) * payload.atomic.bytes;
+    if (with_lanes) bytes = payload.atomic.operand_bytes();
     return bytes == 0 ? 1 : flit_bytes_.linear(bytes - 1).round + 1;
   }
 

@@ -27,9 +27,7 @@ unsigned sector_bytes(const MemoryPayload& payload) {
   return count_bits(payload.sectors) * engine::kSectorBytes;
 }
 
-unsigned lane_bytes(const MemoryPayload& payload) {
-  return count_bits(payload.atomic.lanes) * payload.atomic.bytes;
-}
+unsigned lane_bytes(const MemoryPayload& payload) { return payload.atomic.operand_bytes(); }
 
 unsigned request_bytes(const MemoryPayload& request) {
   if (request.kind == Kind::write) return sector_bytes(request);

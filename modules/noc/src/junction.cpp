@@ -1,6 +1,7 @@
 // Joins several requesters of one partition to one port. It takes no time and has no events. As an
-// `sm_port`, it has a second port for host memory, whose requests so stay out of the network. As a
-// `bypass`, it has one for uncached and local accesses, which Tesla keeps out of its L2.
+// `sm_port`, it has a second port for host memory, whose requests so stay out of the network, and
+// may limit the rate of stores. As a `bypass`, it has one for uncached and local accesses, which
+// Tesla keeps out of its L2.
 #include <algorithm>
 #include <optional>
 
@@ -29,8 +30,13 @@ class Junction final : public engine::Block {
       : Block(name, context),
         route_bits_(route_bits(width_of(context, "in"))),
         bypasses_(context.type.name == kBypass),
+        half_(2 * context.index / context.instances),
         out_(*this, "out") {
-    if (context.type.name == kSmPort) side_.emplace(*this, "host");
+    if (context.type.name == kSmPort) {
+      side_.emplace(*this, "host");
+      const std::uint64_t rate = context.parameters.number("write_bytes_per_cycle");
+      if (rate != 0) sector_time_ = clock().span(engine::kSectorBytes) / rate;
+    }
     if (bypasses_) side_.emplace(*this, "around");
     for (unsigned input = 0; input < width_of(context, "in"); ++input) {
       in_.push_back(std::make_unique<engine::MemoryTarget>(
@@ -45,6 +51,7 @@ class Junction final : public engine::Block {
     out_.requests.clear();
     if (side_) side_->requests.clear();
     responses_.clear();
+    free_at_ = 0;
   }
 
   std::string describe_wait() const override {
@@ -74,6 +81,8 @@ class Junction final : public engine::Block {
   // While a port is full, each input may leave one request, and they go in the order they came.
   Reply pass_on(MemoryPayload& request, unsigned input) {
     request.push_route(input, route_bits_);
+    if (side_) request.half = half_;
+    if (sector_time_ != 0) pace(request);
     const bool aside =
         bypasses_ ? goes_round(request) : request.get_address() >= engine::kHostAddresses && side_;
     Exit& exit = aside ? *side_ : out_;
@@ -84,6 +93,17 @@ class Junction final : public engine::Block {
     if (!exit.port.send(request)) return Reply::accepted;
     request.pop_route(route_bits_);
     return Reply::completed;
+  }
+
+  // What carries data takes a cycle for its address, and then its sectors' time. An atomic goes as
+  // one such packet for each turn that its lanes must take.
+  void pace(MemoryPayload& request) {
+    request.time = std::max(request.time, free_at_);
+    if (request.kind == MemoryPayload::Kind::read) return;
+    const unsigned packets =
+        request.kind == MemoryPayload::Kind::write ? 1 : request.atomic.turns();
+    const unsigned sectors = std::max<unsigned>(packets, count_bits(request.sectors));
+    free_at_ = request.time + clock().span(packets) + sectors * sector_time_;
   }
 
   Reply pass_back(MemoryPayload& response) {
@@ -117,6 +137,9 @@ class Junction final : public engine::Block {
 
   unsigned route_bits_;
   bool bypasses_;
+  std::uint8_t half_;  // of the chip, for an SM's port
+  Time sector_time_ = 0;
+  Time free_at_ = 0;
   engine::Ring<Held> responses_;
   Exit out_;
   std::optional<Exit> side_;
@@ -135,11 +158,13 @@ void register_junction(engine::Registry& registry) {
                 engine::make_block<Junction>,
                 {},
                 {in, out}});
-  registry.add({kSmPort,
-                "a junction with a second port, for requests to host memory",
-                engine::make_block<Junction>,
-                {},
-                {in, out, host}});
+  registry.add(
+      {kSmPort,
+       "a junction with a second port, for requests to host memory",
+       engine::make_block<Junction>,
+       {{"write_bytes_per_cycle", engine::Quantity::bytes, "0B", 0, engine::kLineBytes,
+         "the rate of stores and atomics, each of which takes a cycle more; 0 for no limit"}},
+       {in, out, host}});
   registry.add({kBypass,
                 "a junction with a second port, for uncached and local accesses",
                 engine::make_block<Junction>,

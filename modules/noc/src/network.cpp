@@ -83,7 +83,7 @@ class Network final : public engine::Block {
     if (payload.kind == (forth ? Kind::write : Kind::read)) {
       bytes = count_bits(payload.sectors) * engine::kSectorBytes;
     } else if (payload.kind == Kind::atomic || (forth && payload.kind == Kind::reduction)) {
-      bytes = count_bits(payload.atomic.lanes) * payload.atomic.bytes;
+      bytes = payload.atomic.operand_bytes();
     }
     return bytes == 0 ? 1 : flit_bytes_.linear(bytes - 1).round + 1;
   }

@@ -41,7 +41,10 @@ Cycle FetchUnit::fetch(WarpContext& warp, Cycle now) {
 
 void FetchUnit::request(std::uint64_t address, engine::LaunchSlot launch) {
   entry_of(address) = {address, kNever};
-  cache_.send(cache_.make(engine::MemoryPayload::Kind::read, address, engine::kAllSectors, launch));
+  engine::MemoryPayload& line =
+      cache_.make(engine::MemoryPayload::Kind::read, address, engine::kAllSectors, launch);
+  line.caching = engine::MemoryPayload::Caching::program;
+  cache_.send(line);
 }
 
 Time FetchUnit::depart(engine::MemoryPayload&) {

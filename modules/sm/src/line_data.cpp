@@ -56,6 +56,7 @@ void pack_atomic(isa::GlobalAccess& access, const LineRequest& line,
   atomic.values = access.data.data();
   atomic.lanes = line.lanes;
   atomic.bytes = access.bytes;
+  atomic.combined = false;
   for (const unsigned lane : SetBits(line.lanes)) {
     atomic.offset[lane] = access.address[lane] % kLineBytes;
   }

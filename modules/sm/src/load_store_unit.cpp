@@ -5,6 +5,7 @@
 
 #include "line_data.hpp"
 #include "simtlm/base/bits.hpp"
+#include "simtlm/isa/atomics.hpp"
 
 namespace simtlm::sm {
 namespace {
@@ -34,6 +35,10 @@ bool returns_values(AccessKind kind) {
   return kind == AccessKind::load || kind == AccessKind::atomic;
 }
 
+bool is_texture(const isa::GlobalAccess& access) {
+  return access.caching == isa::GlobalAccess::Caching::texture;
+}
+
 }  // namespace
 
 LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
@@ -47,13 +52,22 @@ LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
       uncached_(kUncached.at(context.parameters.number("load_store.cached"))),
       line_cycles_(context.parameters.number("load_store.line_cycles")),
       store_cycles_(context.parameters.number("load_store.store_cycles")),
+      texture_latency_(context.parameters.number("load_store.texture_latency")),
       queue_depth_(context.parameters.number("load_store.queue")),
       shares_(context.widths.at("issue")),
       spare_(&accesses_.take()),
       shared_(block, stage, "shared_memory", {}),
       data_(block, stage, "data", *this),
-      constants_(block, stage, "constants", *this),
-      textures_(block, stage, "textures", *this) {}
+      constants_(block, stage, "constants", *this) {
+  if (context.parameters.number("load_store.combines_adds") != 0) {
+    for (const ptx::Type type : {ptx::Type::u32, ptx::Type::s32, ptx::Type::u64}) {
+      combinable_.push_back(isa::atomic_function("add", type));
+    }
+  }
+  if (context.widths.count("textures") != 0) {
+    textures_.emplace(block, stage, "textures", static_cast<Client&>(*this));
+  }
+}
 
 void LoadStoreUnit::execute(WarpContext& warp, const isa::MicroOp& op, isa::Effects effects,
                             const isa::Step& step) {
@@ -121,7 +135,7 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
   isa::Lanes<LineRequest> lines;
   const unsigned count = split(global, lines);
   access.dense = count != 0 && lines[0].dense;
-  RequestQueue& cache = global.caching == Caching::texture ? textures_ : data_;
+  RequestQueue& cache = is_texture(global) && textures_ ? *textures_ : data_;
   const auto caching = (uncached_ & bit(unsigned(global.caching))) != 0
                            ? MemoryPayload::Caching::home_only
                            : MemoryPayload::Caching::all_levels;
@@ -141,9 +155,17 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
     request.tag = line.lanes;
     request.caching = caching;
     if (global.kind == AccessKind::store) pack_store(global, line, request);
-    if (global.kind >= AccessKind::atomic) pack_atomic(global, line, request);
+    if (global.kind >= AccessKind::atomic) {
+      pack_atomic(global, line, request);
+      request.atomic.combined = count == 1 && can_combine(request.atomic);
+    }
     send(cache, request, access);
   }
+}
+
+bool LoadStoreUnit::can_combine(const engine::AtomicLanes& atomic) const {
+  return std::count(combinable_.begin(), combinable_.end(), atomic.function) != 0 &&
+         atomic.turns() == count_bits(atomic.lanes);
 }
 
 void LoadStoreUnit::send_local(Access& access, const WarpContext& warp,
@@ -172,10 +194,11 @@ void LoadStoreUnit::send_constant(Access& access, const WarpContext& warp,
   isa::Lanes<LineRequest> lines;
   const unsigned count = serialise_constant(constant, lines);
   for (unsigned i = 0; i < count; ++i) {
-    send(constants_,
-         constants_.make(MemoryPayload::Kind::read, warp.grid->constant_address + lines[i].line,
-                         lines[i].sectors, warp.launch),
-         access);
+    MemoryPayload& request =
+        constants_.make(MemoryPayload::Kind::read, warp.grid->constant_address + lines[i].line,
+                        lines[i].sectors, warp.launch);
+    request.caching = MemoryPayload::Caching::program;
+    send(constants_, request, access);
   }
 }
 
@@ -187,7 +210,16 @@ void LoadStoreUnit::send(RequestQueue& queue, MemoryPayload& request, Access& ac
 }
 
 void LoadStoreUnit::invalidate(RequestQueue& queue, engine::LaunchSlot launch) {
-  queue.send(queue.make(MemoryPayload::Kind::invalidate, 0, 0, launch));
+  MemoryPayload& request = queue.make(MemoryPayload::Kind::invalidate, 0, 0, launch);
+  request.tag = &queue == &data_ ? carveout_ : 0;
+  queue.send(request);
+}
+
+void LoadStoreUnit::begin_kernel(engine::LaunchSlot launch, std::uint32_t carveout) {
+  carveout_ = carveout;
+  invalidate(data_, launch);
+  invalidate(constants_, launch);
+  if (textures_) invalidate(*textures_, launch);
 }
 
 Time LoadStoreUnit::depart(MemoryPayload& request) {
@@ -216,6 +248,7 @@ void LoadStoreUnit::arrive(const MemoryPayload& response) {
 void LoadStoreUnit::finish(Access& access) {
   if (WarpContext* warp = access.waiter) {
     if (access.is_global) warp->warp->complete(access.global);
+    if (access.is_global && is_texture(access.global)) access.done += texture_latency_;
     warp->scoreboard.write(*access.op, Wait(access.done, Stall::memory));
     warp->loads_done = std::max(warp->loads_done, access.done);
     --warp->pending_loads;
@@ -239,7 +272,7 @@ void LoadStoreUnit::reset() {
   stores_ = {};
   data_.reset();
   constants_.reset();
-  textures_.reset();
+  if (textures_) textures_->reset();
 }
 
 }  // namespace simtlm::sm

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "access_log.hpp"
 #include "request_queue.hpp"
-#include "simtlm/sm/protocols.hpp"
 #include "simtlm/sm/coalescing_policy.hpp"
+#include "simtlm/sm/protocols.hpp"
 #include "warp_context.hpp"
 
 namespace simtlm::sm {
@@ -40,15 +41,14 @@ class LoadStoreUnit final : RequestQueue::Client {
   Cycle free_for(unsigned scheduler) const;
 
   void invalidate_l1(engine::LaunchSlot launch) { invalidate(data_, launch); }
-  void invalidate_all(engine::LaunchSlot launch) {
-    for (RequestQueue* cache : {&data_, &constants_, &textures_}) invalidate(*cache, launch);
-  }
+  // Invalidates every cache, and takes `carveout` bytes from the L1 for shared memory.
+  void begin_kernel(engine::LaunchSlot launch, std::uint32_t carveout);
 
   const AccessLog& log() const { return log_; }
   Cycle latest_response() const { return latest_response_; }
   bool has_stores(engine::LaunchSlot launch) const { return stores_[launch] != 0; }
   std::size_t unanswered() const {
-    return data_.unanswered() + constants_.unanswered() + textures_.unanswered();
+    return data_.unanswered() + constants_.unanswered() + (textures_ ? textures_->unanswered() : 0);
   }
   void reset();
 
@@ -77,10 +77,11 @@ class LoadStoreUnit final : RequestQueue::Client {
   Cycle use_shared_memory(const WarpContext& warp, const isa::OnChipAccess* access, Cycle now);
   unsigned split(const isa::GlobalAccess& access, isa::Lanes<LineRequest>& lines) const;
   void send_global(Access& access, const WarpContext& warp);
+  bool can_combine(const engine::AtomicLanes& atomic) const;
   void send_local(Access& access, const WarpContext& warp, const isa::OnChipAccess& local);
   void send_constant(Access& access, const WarpContext& warp, const isa::OnChipAccess& constant);
   static void send(RequestQueue& queue, engine::MemoryPayload& request, Access& access);
-  static void invalidate(RequestQueue& queue, engine::LaunchSlot launch);
+  void invalidate(RequestQueue& queue, engine::LaunchSlot launch);
   Time depart(engine::MemoryPayload& request) override;
   void arrive(const engine::MemoryPayload& response) override;
   void finish(Access& access);
@@ -93,7 +94,10 @@ class LoadStoreUnit final : RequestQueue::Client {
   unsigned uncached_;  // a bit for each isa::GlobalAccess::Caching that goes past the L1
   Cycle line_cycles_;
   Cycle store_cycles_;
+  Cycle texture_latency_;
+  std::vector<AtomicFunction> combinable_;
   unsigned queue_depth_;
+  std::uint32_t carveout_ = 0;
   Cycle pipeline_free_ = 0;  // shared memory and the caches take turns in it
   Cycle latest_response_ = 0;
   std::vector<Share> shares_;  // by scheduler
@@ -104,7 +108,7 @@ class LoadStoreUnit final : RequestQueue::Client {
   engine::Initiator<SharedPayload> shared_;
   RequestQueue data_;
   RequestQueue constants_;
-  RequestQueue textures_;
+  std::optional<RequestQueue> textures_;  // without it, texels come through the L1
 };
 
 }  // namespace simtlm::sm

@@ -220,7 +220,11 @@ void Sm::start_block(const Grid& grid, std::uint64_t index) {
   Tenant& tenant = tenants_[grid.slot];
   if (tenant.serial != grid.serial) {
     tenant = {&grid, grid.serial};
-    load_store_.invalidate_all(grid.slot);
+    std::uint32_t carveout = grid.carveout;
+    for (const unsigned other : SetBits(with_warps_)) {
+      carveout = std::max(carveout, tenants_[other].grid->carveout);
+    }
+    load_store_.begin_kernel(grid.slot, carveout);
   }
   const ResidentBlock& block = residency_.admit(grid, index, cycle);
   count_stay(grid.slot, cycle);

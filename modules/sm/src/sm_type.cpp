@@ -20,6 +20,13 @@ std::vector<engine::ParameterSpec> parameters() {
       {"thread_registers", Quantity::count, "255", 8, 4096, "the most that a thread may have"},
       {"shared_size", Quantity::bytes, "96KiB", 0, 1 << 23, "shared memory"},
       {"shared_unit", Quantity::bytes, "256B", 1, 1 << 16, "a block takes a multiple of this"},
+      {"shared_reserved", Quantity::bytes, "0B", 0, 1 << 16,
+       "that the system adds to each block's"},
+      {"carveout.steps", Quantity::list, "none", 0, 0,
+       "if shared memory is cut from the L1: its sizes below shared_size, such as 16KiB, 32KiB"},
+      {"carveout.default", Quantity::choice, "least", 0, 0,
+       "for a kernel with no preference: the least that keeps its occupancy, or the largest",
+       "least|largest"},
       {"divergence", Quantity::choice, "independent", 0, 0,
        "a reconvergence stack, or independent progress for each thread", "stack|independent"},
       {"atomics", Quantity::choice, "all", 0, 0, "the memories that have atomic operations",
@@ -40,6 +47,10 @@ std::vector<engine::ParameterSpec> parameters() {
       {"load_store.line_cycles", Quantity::cycles, "1", 1, 64, "for each line of an access"},
       {"load_store.store_cycles", Quantity::cycles, "85", 0, 10000,
        "that a block keeps its place after a global store"},
+      {"load_store.texture_latency", Quantity::cycles, "0", 0, 10000,
+       "that addressing and filtering add to a texture fetch"},
+      {"load_store.combines_adds", Quantity::flag, "false", 0, 1,
+       "a warp's integer atomic additions to one address go as one, as ptxas arranges"},
       {"load_store.queue", Quantity::count, "8", 1, 1024,
        "memory operations that each scheduler may have waiting"},
   };
@@ -47,7 +58,26 @@ std::vector<engine::ParameterSpec> parameters() {
   return specs;
 }
 
+// Steps that a smaller shared_size has made pointless are left out.
+std::vector<std::uint32_t> carveouts_of(const engine::Parameters& sm) {
+  if (sm.text("carveout.steps") == "none") return {};
+  std::vector<std::uint32_t> sizes;
+  std::uint64_t least = 0;
+  for (const auto& [step, place] : sm.items("carveout.steps")) {
+    const std::uint64_t size = parse_quantity(Quantity::bytes, step, "carveout.steps", place);
+    if (size < least) sm.refuse("carveout.steps", "must ascend");
+    if (size < sm.number("shared_size")) sizes.push_back(size);
+    least = size + 1;
+  }
+  sizes.push_back(sm.number("shared_size"));
+  return sizes;
+}
+
 void check(const engine::Parameters& sm, unsigned) {
+  carveouts_of(sm);
+  if (sm.number("shared_reserved") > sm.number("shared_size")) {
+    sm.refuse("shared_reserved", "must fit in shared_size");
+  }
   for (const char* name :
        {"fetch.instruction_bytes", "fetch.buffer", "load_store.smallest_transaction"}) {
     if (!is_power_of_two(sm.number(name))) sm.refuse(name, "must be a power of two");
@@ -89,7 +119,7 @@ engine::BlockType sm_type() {
           {"data", Side::initiator, engine::MemoryPayload::kProtocol},
           {"instructions", Side::initiator, engine::MemoryPayload::kProtocol},
           {"constants", Side::initiator, engine::MemoryPayload::kProtocol},
-          {"textures", Side::initiator, engine::MemoryPayload::kProtocol},
+          {"textures", Side::initiator, engine::MemoryPayload::kProtocol, false, true},
       },
       counters(),
       check,
@@ -98,9 +128,11 @@ engine::BlockType sm_type() {
 
 Resources resources_of(const engine::Parameters& sm) {
   const auto number = [&](const char* name) { return std::uint32_t(sm.number(name)); };
-  return {number("blocks"),      number("warps"),         number("registers"),
-          number("shared_size"), number("register_unit"), number("shared_unit"),
-          number("sub_cores")};
+  return {number("blocks"),        number("warps"),
+          number("registers"),     number("shared_size"),
+          number("register_unit"), number("shared_unit"),
+          number("sub_cores"),     number("shared_reserved"),
+          carveouts_of(sm),        sm.text("carveout.default") == "largest"};
 }
 
 }  // namespace simtlm::sm

@@ -99,7 +99,7 @@ Step make_step(const Node& node, const std::vector<Buffer>& buffers, device::Mod
         engine::parse_quantity(engine::Quantity::bytes, shared->text(), "'shared'", shared->place);
     // A program would have to opt in to all of the SM's shared memory; asking for it is enough
     // here.
-    const std::uint64_t most = device.limits().sm.shared_bytes;
+    const std::uint64_t most = device.limits().sm.most_for_a_block();
     kernel.max_dynamic_shared_bytes =
         most - std::min<std::uint64_t>(most, kernel.program->shared_bytes);
   }

@@ -212,6 +212,18 @@ TEST_F(L1, KeepsLocalWritesThroughAnInvalidationAndWritesThemBackOnEviction) {
   EXPECT_EQ(below.log.back(), (Responder::Seen{800, Kind::write, 0, 0b0110}));
 }
 
+TEST_F(L1, GivesWholeSetsToSharedMemoryButNeverTheLast) {
+  build({{"size", "512"}});
+  Cycle cycle = 0;
+  for (const unsigned carveout : {0, 1, 4096, 0}) {
+    sm.add(cycle += 1000, Kind::invalidate, 0).tag = carveout;
+    for (unsigned read = 0; read < 8; ++read) sm.read(cycle += 1000, read % 4);
+  }
+  run();
+  // Four lines fit two sets, and push each other out of one.
+  EXPECT_EQ(counts["l1_cache.read_misses"], 4 + 8 + 8 + 4);
+}
+
 // One set of two ways, a latency of 10, and a sector in each cycle.
 class L2 : public CacheBlock {
  protected:
@@ -265,6 +277,108 @@ TEST_F(L2, WritesBackDirtySectorsAndCompletesThoseThatArePartlyWritten) {
   EXPECT_EQ(below.log,
             (Log{{30, Kind::read, 0, 1}, {30, Kind::write, 0, 9}, {100, Kind::read, 2, 1}}));
   EXPECT_EQ(counts["l2_slice.writeback_sectors"], 2);
+}
+
+TEST_F(L2, CanWriteBackPartOfASectorWithoutReadingIt) {
+  build({{"partial_writes", "mask"}});
+  for (const unsigned line : {0, 1, 2}) sm.write(10 * line, line).write_only(0, 1);
+  run();
+  EXPECT_EQ(below.log, (Log{{20, Kind::write, 0, 1}}));
+}
+
+TEST_F(L2, CleansTheLineWrittenLongestAgoWhenTooManyAreDirtyAndKeepsIt) {
+  build({{"size", "512"}, {"ways", "4"}, {"dirty_ways", "2"}});
+  Cycle cycle = 0;
+  for (const unsigned line : {0, 1, 2, 1, 3}) sm.write(cycle += 10, line);
+  sm.read(100, 0);
+  run();
+  EXPECT_EQ(below.log, (Log{{30, Kind::write, 0, 1}, {50, Kind::write, 2, 1}}));
+  EXPECT_EQ(sm.answered.back(), 110);
+}
+
+TEST_F(L2, CanStartEachKernelEmpty) {
+  build({{"cold_start", "true"}});
+  sm.write(0, 0);
+  bench.at(100, [&] { bench.engine.restart_phases(); });
+  sm.read(200, 0);
+  run();
+  EXPECT_EQ(below.log, (Log{{200, Kind::read, 0, 1}}));
+}
+
+TEST_F(L2, CountsInstructionsAndConstantsApart) {
+  build();
+  sm.read(0, 0, 15).caching = Caching::program;
+  sm.read(0, 1);
+  run();
+  EXPECT_EQ(counts["l2_slice.program_sectors"], 4);
+  EXPECT_EQ(counts["l2_slice.read_sectors"], 1);
+  EXPECT_EQ(counts["l2_slice.read_misses"], 1);
+}
+
+// Each half has one set of two ways, and they are 50 cycles apart. With no network, every physical
+// address is 0, which belongs to half 0.
+class SplitL2 : public L2 {
+ protected:
+  SplitL2() { build({{"size", "512"}, {"far_latency", "50"}}); }
+  Request& far_read(Cycle cycle, std::uint64_t line) {
+    Request& request = sm.read(cycle, line);
+    request.half = 1;
+    return request;
+  }
+};
+
+TEST_F(SplitL2, AFarReadCrossesOnceAndThenFindsItsCopy) {
+  sm.read(0, 0);
+  far_read(200, 0);
+  far_read(300, 0);
+  far_read(400, 1);
+  far_read(410, 1);  // the copy's bytes are still in DRAM
+  sm.read(600, 1);
+  run();
+  EXPECT_THAT(sm.answered, ElementsAre(110, 260, 310, 560, 560, 610));
+  EXPECT_EQ(counts["l2_slice.far_sectors"], 3);
+  EXPECT_EQ(counts["l2_slice.read_misses"], 2);
+}
+
+TEST_F(SplitL2, ANearResponseOvertakesOneThatCrosses) {
+  sm.write(0, 0).half = 1;
+  sm.read(1, 0);
+  run();
+  EXPECT_THAT(sm.answered, ElementsAre(60, 11));
+}
+
+TEST_F(SplitL2, ACopyFollowsItsOwnHalfsWritesAndIsRemovedByTheOthers) {
+  far_read(0, 0);
+  Request& own = sm.write(200, 0);
+  own.write_only(0, 5);
+  own.half = 1;
+  const Request& kept = far_read(201, 0);
+  sm.write(300, 0).write_only(0, 6);
+  const Request& fetched = far_read(301, 0);
+  run();
+  EXPECT_THAT(sm.answered, ElementsAre(160, 260, 211, 310, 361));
+  EXPECT_EQ(kept.word(0), 5);
+  EXPECT_EQ(fetched.word(0), 6);
+}
+
+TEST_F(SplitL2, CopiesDisplaceTheLinesOfTheirHalf) {
+  // Of two neighbouring pages, one belongs to each half.
+  sm.write(0, 32).physical = 4096;
+  far_read(100, 0);
+  far_read(300, 1);
+  run();
+  EXPECT_THAT(below.log, ::testing::Contains(Responder::Seen{300, Kind::write, 32, 1}));
+}
+
+TEST_F(L2, TakesOneTurnForLanesThatTheSmHasCombined) {
+  build({{"atomic.interval", "3"}});
+  bench.at(0, [&] { sm.warm(0); });
+  Request& sum = sm.add(0, Kind::atomic, 0);
+  for (unsigned lane = 0; lane < 16; ++lane) sum.add_lane(lane, 0, 2);
+  sum.atomic.combined = true;
+  run();
+  EXPECT_THAT(sm.answered, ElementsAre(2 + 10));
+  EXPECT_EQ(sum.result(15), 30);
 }
 
 TEST_F(L2, ServesAtItsBandwidthAndHoldsBackWhatItsQueueCannotTake) {
@@ -431,6 +545,14 @@ TEST_F(Dram, DrainsAWholeBatchOfWritesAndThenServesTheReads) {
   EXPECT_THAT(sm.answered, ElementsAre(20 + 26, 13, 14, 29, 30));
 }
 
+TEST_F(Dram, LetsWritesGatherOnAnIdleBus) {
+  build({{"write_batch", "3"}, {"write_wait", "100"}});
+  for (const Cycle cycle : {0, 50, 500, 550, 600}) sm.write(cycle, 0);
+  run();
+  // Two go 100 cycles after the later, and three at once. Each ends tWL and a cycle after its turn.
+  EXPECT_THAT(sm.answered, ElementsAre(153, 154, 603, 604, 605));
+}
+
 TEST_F(Dram, RefreshesWithoutEventsAndCountsFromTheLatestLaunch) {
   build({{"refresh", "all_banks"}});
   sm.read(5010, 0);
@@ -463,6 +585,8 @@ TEST_F(Dram, StopsWhileItsResponsesAreRefused) {
 TEST_F(MemoryBlock, RefusesContradictions) {
   EXPECT_THAT(refusal("l1_cache", {{"size", "256"}}), HasSubstr("one set of 4 ways needs 512B"));
   EXPECT_THAT(refusal("l2_slice", {{"size", "32KiB"}}, 32), HasSubstr("32 slices needs 64KiB"));
+  EXPECT_THAT(refusal("l2_slice", {{"size", "2KiB"}, {"far_latency", "1"}}),
+              HasSubstr("needs 4KiB"));
   EXPECT_THAT(refusal("dram", {{"banks", "12"}}), HasSubstr("multiple of bank_groups"));
   EXPECT_THAT(refusal("dram", {{"burst_bytes", "48"}}), HasSubstr("power of two"));
   EXPECT_THAT(refusal("dram", {{"row_bytes", "200"}}), HasSubstr("whole lines"));

@@ -138,6 +138,7 @@ class RandomTraffic {
     request.caching = sm.random() % 8 == 0 ? Caching::home_only : Caching::all_levels;
     request.time += sm.random() % 3 * kNanosecond;
     request.tag = sm.latest[line];
+    request.half = number % 2;
     if (choice < 7) {
       request.kind = Kind::write;
       request.write_only(word, sm.latest[line] = sm.random());
@@ -154,6 +155,7 @@ class RandomTraffic {
       request.caching = Caching::write_back;
     } else if (choice == 14) {
       request.kind = Kind::invalidate;
+      request.tag = sm.random() % 8 == 0 ? 512 : 0;
     }
   }
 
@@ -211,10 +213,21 @@ Design narrow() {
   return design;
 }
 
+// Copies, crossings and early write-backs, with little room for any.
+Design split() {
+  Design design = roomy();
+  design.settings["l2_slice"] = {
+      {"size", "6KiB"}, {"ways", "4"}, {"dirty_ways", "1"}, {"far_latency", "40"}, {"mshrs", "2"}};
+  design.settings["dram"] = {{"queue", "2"}};
+  return design;
+}
+
 class Traffic : public ::testing::TestWithParam<std::string> {
  protected:
   static Design design() {
-    return GetParam() == "roomy" ? roomy() : GetParam() == "cramped" ? cramped() : narrow();
+    const std::map<std::string, Design> designs = {
+        {"roomy", roomy()}, {"cramped", cramped()}, {"narrow", narrow()}, {"split", split()}};
+    return designs.at(GetParam());
   }
 };
 
@@ -247,7 +260,8 @@ TEST_P(Traffic, GivesTheSameAnswerAfterAResetInMidFlightAndAtAnotherTime) {
   EXPECT_EQ(reused.finish(), fresh.finish());
 }
 
-INSTANTIATE_TEST_SUITE_P(Designs, Traffic, ::testing::Values("roomy", "cramped", "narrow"));
+INSTANTIATE_TEST_SUITE_P(Designs, Traffic,
+                         ::testing::Values("roomy", "cramped", "narrow", "split"));
 
 }  // namespace
 }  // namespace simtlm::testing

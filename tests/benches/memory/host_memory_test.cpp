@@ -107,6 +107,22 @@ TEST_F(HostPath, AtomicsOfTwoGpusMeetInOrderOfArrival) {
   EXPECT_THAT(from[1]->answered, ElementsAre(222, 223));
 }
 
+TEST_F(HostPath, AnSmsPortPacesStoresAndAtomicsAndNamesItsHalf) {
+  engine::Block& port =
+      bench.add("sm_port", {{"write_bytes_per_cycle", "32"}}, {{"in", 1}}, {2, 4});
+  auto& l2 = bench.add_probe<Responder>(100);
+  port.port("out").bind(l2.port("in"));
+  port.port("host").bind(bench.add_probe<Responder>(100).port("in"));
+  add_requester(port.port("in"));
+  from[0]->write(0, 0, 15);                              // an address and four sectors
+  Request& exchange = from[0]->add(0, Kind::atomic, 1);  // three of an address and a sector
+  for (unsigned lane = 0; lane < 3; ++lane) exchange.add_lane(lane, 0, 1);
+  from[0]->read(0, 2, 15);
+  run();
+  EXPECT_THAT(from[0]->answered, ElementsAre(100, 105, 111));
+  EXPECT_EQ(exchange.half, 1);
+}
+
 TEST_F(HostPath, AFullLinkDoesNotHoldUpAnotherCachesWayToL2) {
   engine::Block& port = bench.add("sm_port", {}, {{"in", 2}});
   auto& l2 = bench.add_probe<Responder>(5);

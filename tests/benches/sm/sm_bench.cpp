@@ -80,7 +80,7 @@ class SmBench : public ::testing::Test {
  protected:
   void build(const testing::Settings& settings = {}, unsigned schedulers = 4) {
     register_blocks(bench.registry);
-    engine::Block& sm = bench.add("sm", settings, {{"issue", schedulers}});
+    engine::Block& sm = bench.add("sm", settings, {{"issue", schedulers}, {"textures", 1}});
     for (unsigned i = 0; i < schedulers; ++i) {
       bench.add("warp_scheduler").port("issue").bind(sm.port("issue", i));
     }

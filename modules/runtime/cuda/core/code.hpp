@@ -19,7 +19,8 @@ struct Function {
   Library* library = nullptr;
   std::string name;            // as in the PTX
   const void* stub = nullptr;  // the host function that stands for it, if any
-  int shared_carveout = -1;    // a preference, which is only reported back
+  int shared_carveout = -1;    // a preference, in percent
+  int cache_config = 0;        // a cudaFuncCache, which counts where there is no such preference
 };
 
 struct Library {

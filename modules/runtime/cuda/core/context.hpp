@@ -111,6 +111,7 @@ void describe_parameter(Context& context, const void* function, std::size_t inde
 void launch(Context& context, device::Launch launch, cudaStream_t stream);
 void call_on_host(Context& context, std::function<void()> action, cudaStream_t stream);
 cudaFuncAttributes function_attributes(Context& context, const void* function);
+cudaFuncCache checked_cache_config(int preference);
 void set_function_attribute(Context& context, const void* function, int attribute, int value);
 int blocks_per_sm(Context& context, const void* function, int threads,
                   std::size_t dynamic_shared_bytes);

@@ -1,6 +1,7 @@
 #include <cuda.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/process.hpp"
@@ -53,13 +54,27 @@ void apply(const cudaLaunchAttribute& attribute, device::Launch& launch) {
   }
 }
 
+// The kernel's carve-out comes first, then its cache configuration, then the device's.
+int carveout_percent(Context& context, const void* function) {
+  // In the order of cudaFuncCache: none, shared, L1, equal.
+  constexpr std::array<int, 4> kPercent = {sm::kNoPreference, 100, 0, 50};
+  const Function& asked = context.code.function(function);
+  if (asked.shared_carveout != sm::kNoPreference) return asked.shared_carveout;
+  return kPercent.at(asked.cache_config != 0 ? asked.cache_config : context.preferences.cache);
+}
+
 }  // namespace
 
 device::Launch make_launch(Context& context, const void* function, isa::Dim3 grid, isa::Dim3 block,
                            std::uint64_t dynamic_shared_bytes) {
   const device::Kernel& kernel = context.code.kernel(context.device, function);
-  return {&kernel, grid, block, dynamic_shared_bytes,
-          std::vector<std::byte>(kernel.program->parameter_bytes)};
+  return {&kernel,
+          grid,
+          block,
+          dynamic_shared_bytes,
+          std::vector<std::byte>(kernel.program->parameter_bytes),
+          false,
+          carveout_percent(context, function)};
 }
 
 void set_arguments(device::Launch& launch, void** arguments, void** extra) {
@@ -134,11 +149,17 @@ void set_function_attribute(Context& context, const void* function, int attribut
   }
 }
 
+cudaFuncCache checked_cache_config(int preference) {
+  require(preference >= cudaFuncCachePreferNone && preference <= cudaFuncCachePreferEqual);
+  return cudaFuncCache(preference);
+}
+
 int blocks_per_sm(Context& context, const void* function, int threads,
                   std::size_t dynamic_shared_bytes) {
   require(threads > 0);
   return device::blocks_per_sm(context.code.kernel(context.device, function), threads,
-                               dynamic_shared_bytes, context.device.limits());
+                               dynamic_shared_bytes, context.device.limits(),
+                               carveout_percent(context, function));
 }
 
 }  // namespace simtlm::cuda

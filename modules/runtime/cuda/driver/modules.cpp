@@ -113,9 +113,10 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
       [&](Context& context) { set_function_attribute(context, function, attribute, value); });
 }
 
-// The platform fixes the sizes of L1 and shared memory.
-CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache /*preference*/) {
-  return call([&](Context& context) { context.code.function(function); });
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
+  return call([&](Context& context) {
+    context.code.function(function).cache_config = checked_cache_config(preference);
+  });
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,

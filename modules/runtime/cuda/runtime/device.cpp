@@ -96,7 +96,8 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
-  return call([&](Context& context) { context.preferences.cache = preference; });
+  return call(
+      [&](Context& context) { context.preferences.cache = checked_cache_config(preference); });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {

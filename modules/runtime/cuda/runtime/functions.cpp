@@ -11,8 +11,10 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
 }
 
 // The platform fixes the sizes of L1 and shared memory, and CUDA is free to ignore a preference.
-cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*preference*/) {
-  return call([&](Context& context) { context.code.function(function); });
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache preference) {
+  return call([&](Context& context) {
+    context.code.function(function).cache_config = checked_cache_config(preference);
+  });
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig /*width*/) {

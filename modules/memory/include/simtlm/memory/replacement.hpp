@@ -14,6 +14,7 @@ struct Way {
   std::uint32_t history = 0;   // the replacement policy's own
   std::uint8_t valid = 0;      // sectors
   std::uint8_t dirty = 0;
+  std::uint16_t written = 0;  // when it last was, as a wrapping count of the cache's writes
 };
 
 // Chooses which line of a full set to evict.

@@ -19,6 +19,7 @@ class TagArray {
     unsigned ways;
     Replacement::Factory replacement;
     unsigned seed = 0;
+    unsigned halves = 1;  // 2 for a second array of as many sets, numbered after the first
   };
 
   explicit TagArray(const Shape& shape);
@@ -49,6 +50,10 @@ class TagArray {
   // `evicted` gets what the way held.
   Way& insert(unsigned set, std::uint64_t line, Way& evicted);
 
+  // Notes a write to the way. If that leaves more than `limit` dirty lines in its set, returns the
+  // one that was written longest ago.
+  Way* note_write(unsigned set, Way& way, unsigned sectors, unsigned limit);
+
   // Forgets those of the sectors that are clean, and frees a way that is left with none.
   void drop(Way& way, unsigned sectors);
   void drop_set(unsigned set);
@@ -57,6 +62,7 @@ class TagArray {
   Interleaver sets_;
   unsigned ways_;
   unsigned free_ways_;
+  std::uint16_t writes_ = 0;
   std::vector<Way> storage_;
   Way* first_;  // aligned, so that a set of four ways fills one line of the host's cache
   std::unique_ptr<Replacement> replacement_;
