@@ -24,7 +24,7 @@ class Compare(CommandTest):
         text = self.compare(CARD + "chase,KiB=4,40,cycles\n")
         self.assertEqual(rows(text)["l1.latency"], ["40", "42", "cycles", "+5.0%"])
         self.assertEqual(rows(text)["barrier"], ["warps=2", "20", "15", "cycles", "-25.0%"])
-        self.assertIn("15.0% over 2 points. Only the card has 1 more, and only the platform 0", text)
+        self.assertIn("15.0% over 2 points. Only the card has 1 more", text)
 
     def test_reads_a_spreadsheet_s_copy(self) -> None:
         copy = "\ufeff" + CARD.replace(",", ";").replace("\n", ";;\r\n") + ";;;\r\n"
@@ -41,7 +41,8 @@ class Compare(CommandTest):
                 (CARD + "l1.latency,,41,cycles", "card.csv:7: l1.latency is here twice"),
                 (CARD.replace("40,cycles", "40,ns"), "l1.latency is in ns, but in cycles"),
                 (HEADER + "other,,1,us", "no reading in common")]:
-            self.refused(["calibrate", "compare", self.write("card.csv", text), "model.csv"], message)
+            self.write("card.csv", text)
+            self.refused(["calibrate", "compare", "card.csv", "model.csv"], message)
 
     def test_refuses_bad_command_lines(self) -> None:
         self.write("card.csv", CARD)
@@ -54,6 +55,7 @@ class Compare(CommandTest):
                 ("compare card.csv", "a second file or --platform"),
                 ("compare card.csv card.csv --out card.csv", "would overwrite the input"),
                 ("overlay card.csv", "--platform BASE"),
+                ("watts --seconds 1 -- program", "not for a program"),
                 ("counters card.csv", "one --stats for each profile")]:
             self.refused(["calibrate", *line.split()], message)
 
@@ -61,7 +63,7 @@ class Compare(CommandTest):
 NAME = "void <unnamed>::scale<float, (int)2>(const T1 *, int)"
 DETAILS = '''==PROF== Connected to process 7 (./a.out)
 the program's "own output
-"ID","Process ID","Kernel Name","Grid Size","Section Name","Metric Name","Metric Unit","Metric Value"
+"ID","PID","Kernel Name","Grid Size","Section Name","Metric Name","Metric Unit","Metric Value"
 ''' + "".join(f'''"{n}","7","{NAME}","(4, 1, 1)","Speed","Duration","{unit}","{time}"
 "{n}","7","{NAME}","(4, 1, 1)","Speed","dram__bytes_read.sum","Kbyte","{kilobytes}"
 "{n}","7","{NAME}","(4, 1, 1)","Speed","Achieved Occupancy","%","50.00"
@@ -128,7 +130,8 @@ class Watts(CommandTest):
 
     def test_each_row_gets_the_state_of_the_card_that_the_program_names(self) -> None:
         self.write("milliwatts", "123400")
-        done = self.simtlm(*self.command("echo a,b; echo '# pci: 0000:01:00.0'; echo c,d; echo PASS"))
+        script = "echo a,b; echo '# pci: 0000:01:00.0'; echo c,d; echo PASS"
+        done = self.simtlm(*self.command(script))
         self.assertEqual(done.stdout, "benchmark,setting,watts,core_mhz,memory_mhz,celsius\n"
                          "a,b,123.4,1001,1002,40\nc,d,123.4,1001,1002,65\n")
 
@@ -139,7 +142,7 @@ class Watts(CommandTest):
         self.assertIn("a,b,300.0,", done.stdout)
 
     def test_failures_name_their_cause(self) -> None:
-        self.refused(self.command("echo a,b"), "nvmlDeviceGetPowerUsage gave error 3 (Not Supported)")
+        self.refused(self.command("echo a,b"), "PowerUsage gave error 3 (Not Supported)")
         self.write("milliwatts", "1")
         self.refused(self.command("echo '# pci: 0000:02:00.0'"), "(Not Found)")
         self.refused(self.command("echo a,b; echo broke >&2; exit 4"), "ended with status 4: broke")

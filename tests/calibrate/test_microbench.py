@@ -54,6 +54,15 @@ class Microbench(CommandTest):
         self.assertIn("sm.fp32.lanes: '128'  # from --set", overlay)
         self.assertIn("# sm.fp32.lanes was left alone", overlay)
 
+    def test_the_whole_suite_runs_on_the_oldest_platform(self) -> None:
+        self.measure({}, "--platform", "fx5600", "--out", "card.csv")
+        points = readings((self.folder / "card.csv").read_text())
+        # Eight lanes, and 384 bits at 1600 MT/s.
+        self.assertAlmostEqual(points["fp32.fma.throughput", "warps=16"], 8, delta=0.3)
+        self.assertLess(points["dram.write", "warps=24"], 76.8)
+        table = self.simtlm("calibrate", "compare", "card.csv", "--platform", "fx5600").stdout
+        self.assertIn("Mean absolute error: 0.0%", table)
+
     def test_skips_what_the_device_lacks(self) -> None:
         text = self.measure({}, "--platform", "gtx480", "shuffle", "tensor", "atomic.shared.int")
         self.assertIn("# skipped: shuffle.latency needs compute capability 3.0", text)
@@ -64,7 +73,7 @@ class Microbench(CommandTest):
 
     def test_failures_name_their_cause(self) -> None:
         self.refused(["calibrate", "run", "fp128"], "no benchmark starts with 'fp128'")
-        self.refused(["calibrate", "run", "--platform", "v10"], "did you mean 'v100'")
+        self.refused(["calibrate", "run", "--platform", "v9"], "unknown platform 'v9'")
         with mock.patch.dict(os.environ, CUDA_VISIBLE_DEVICES=""):
             done = self.simtlm("calibrate", "run", "--gpu", status=2)
         self.assertRegex(done.stderr, "there is no GPU to run on|libcudart.*cannot open")

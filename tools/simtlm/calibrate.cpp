@@ -26,7 +26,7 @@ struct Request {
   Words program;
   Words stats_files;
   std::string out;
-  std::string seconds = "3";
+  std::string seconds;
   bool on_gpu = false;
   bool full = false;
 };
@@ -88,10 +88,13 @@ std::string overlay(const Request& request) {
 
 std::string watts(const Request& request) {
   if (!request.program.empty()) {
-    if (!request.operands.empty()) throw InputError("give either loops' names or a program");
+    if (!request.operands.empty() || !request.seconds.empty()) {
+      throw InputError("names and --seconds are for the microbenchmarks' loops, not for a program");
+    }
     return calibrate::record_watts(request.program);
   }
-  Words command = {calibrate::microbench_path(), "--steady", request.seconds};
+  Words command = {calibrate::microbench_path(), "--steady",
+                   request.seconds.empty() ? "3" : request.seconds};
   command.insert(command.end(), request.operands.begin(), request.operands.end());
   return calibrate::record_watts(command);
 }

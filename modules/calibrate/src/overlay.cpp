@@ -96,6 +96,7 @@ class Fitter {
     if (const Reading* capability = card_.find("device.capability", "")) {
       const std::string version = fmt::format("{:.1f}", capability->value);
       write("device.compute_capability", version, "the card's own");
+      options_.overrides.push_back("device.compute_capability=" + version);  // lowering follows it
     }
   }
 
@@ -193,8 +194,8 @@ std::string fit_overlay(const Readings& card, const gpu::RunOptions& base) {
   const bool is_shipped = std::count(shipped.begin(), shipped.end(), base.platform) != 0;
 
   Fitter fitter(card, base);
-  fitter.measure_device();
   fitter.copy_identity();
+  fitter.measure_device();
   for (const Rule& rule : rules()) fitter.fit(rule);
   return fmt::format(
       "# Fitted to {} by `simtlm calibrate overlay`. The base's other values agree with the card,\n"
