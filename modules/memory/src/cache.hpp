@@ -18,6 +18,10 @@ namespace simtlm::memory {
 class Cache : public engine::Block {
  public:
   void reset() override;
+  void retime(const engine::Retiming& retiming) override {
+    retiming.rescale(latency_);
+    retiming.rescale(crossing_time_);
+  }
   std::string describe_wait() const override;
 
   // The defaults of the parameters that every cache has.

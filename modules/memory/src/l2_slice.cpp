@@ -22,8 +22,10 @@ class L2Slice final : public Cache {
         dirty_ways_(context.parameters.number("dirty_ways")),
         masks_writes_(context.parameters.text("partial_writes") == "mask"),
         starts_cold_(context.parameters.number("cold_start") != 0),
-        sector_time_(time_per_sector(context.parameters.number("bytes_per_cycle"))),
-        atomic_sector_time_(time_per_sector(context.parameters.number("atomic.bytes_per_cycle"))),
+        bytes_per_cycle_(context.parameters.number("bytes_per_cycle")),
+        atomic_bytes_per_cycle_(context.parameters.number("atomic.bytes_per_cycle")),
+        sector_time_(time_per_sector(bytes_per_cycle_)),
+        atomic_sector_time_(time_per_sector(atomic_bytes_per_cycle_)),
         atomic_interval_(clock().span(context.parameters.number("atomic.interval"))),
         backlog_(clock().span(context.parameters.number("queue"))) {
     in().on_debug([this](const MemoryPayload& request) {
@@ -34,6 +36,14 @@ class L2Slice final : public Cache {
   void reset() override {
     Cache::reset();
     free_at_ = 0;
+  }
+
+  void retime(const engine::Retiming& retiming) override {
+    Cache::retime(retiming);
+    sector_time_ = time_per_sector(bytes_per_cycle_);
+    atomic_sector_time_ = time_per_sector(atomic_bytes_per_cycle_);
+    retiming.rescale(atomic_interval_);
+    retiming.rescale(backlog_);
   }
 
   void restart_phase() override {
@@ -189,6 +199,8 @@ class L2Slice final : public Cache {
   bool masks_writes_;
   bool starts_cold_;
   Interleaver halves_{2};
+  unsigned bytes_per_cycle_;
+  unsigned atomic_bytes_per_cycle_;
   Time sector_time_;
   Time atomic_sector_time_;
   Time atomic_interval_;

@@ -34,8 +34,8 @@ class Junction final : public engine::Block {
         out_(*this, "out") {
     if (context.type.name == kSmPort) {
       side_.emplace(*this, "host");
-      const std::uint64_t rate = context.parameters.number("write_bytes_per_cycle");
-      if (rate != 0) sector_time_ = clock().span(engine::kSectorBytes) / rate;
+      write_rate_ = context.parameters.number("write_bytes_per_cycle");
+      retime({});
     }
     if (bypasses_) side_.emplace(*this, "around");
     for (unsigned input = 0; input < width_of(context, "in"); ++input) {
@@ -45,6 +45,10 @@ class Junction final : public engine::Block {
           [this] { drain_responses(); }));
       in_.back()->on_debug([this](MemoryPayload& request) { out_.port.debug(request); });
     }
+  }
+
+  void retime(const engine::Retiming&) override {
+    if (write_rate_ != 0) sector_time_ = clock().span(engine::kSectorBytes) / write_rate_;
   }
 
   void reset() override {
@@ -137,7 +141,8 @@ class Junction final : public engine::Block {
 
   unsigned route_bits_;
   bool bypasses_;
-  std::uint8_t half_;  // of the chip, for an SM's port
+  std::uint8_t half_;        // of the chip, for an SM's port
+  unsigned write_rate_ = 0;  // in bytes per cycle
   Time sector_time_ = 0;
   Time free_at_ = 0;
   engine::Ring<Held> responses_;

@@ -36,12 +36,22 @@ Terminal::Terminal(engine::Stage& stage, const Settings& settings, Role role, un
 
 void Terminal::reset() {
   sender_free_ = receiver_free_ = 0;
+  hold_ = {};
   credits_ = settings_.credits;
   returning_.clear();
   unsent_.clear();
   arrivals_.clear();
   arbiter_ = settings_.arbiter(peer_count_);
   contending_ = 0;
+}
+
+// Where the link gets shorter, the next packet is held until it cannot overtake those on their way.
+void Terminal::retime(const engine::Retiming& retiming) {
+  const bool has_sent = sender_free_ != hold_.until;
+  if (has_sent) hold_ = {0, sender_free_, sender_free_ + settings_.latency};
+  Time latency = settings_.latency;
+  retiming.rescale(latency);
+  sender_free_ = hold_.until = std::max(hold_.free + latency, hold_.arrived) - latency;
 }
 
 engine::Reply Terminal::transmit(MemoryPayload& payload, unsigned peer, unsigned flits) {

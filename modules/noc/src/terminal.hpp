@@ -36,13 +36,8 @@ class Terminal {
   engine::Stage& stage() const { return stage_; }
   void reset();
   void rewind() { arbiter_->rewind(); }
-  // While its link's latency is still the old one. If that is to shrink, the next packet waits so
-  // long that it cannot overtake those on their way.
-  void retime(const engine::Retiming& retiming) {
-    Time latency = settings_.latency;
-    retiming.rescale(latency);
-    if (latency < settings_.latency) sender_free_ += settings_.latency - latency;
-  }
+  // While its link's latency is still the old one.
+  void retime(const engine::Retiming& retiming);
   std::size_t unsent() const { return unsent_.size(); }
   std::size_t undelivered() const { return arrivals_.size() + contending_; }
 
@@ -61,6 +56,11 @@ class Terminal {
   struct Credit {
     Time time;
     unsigned flits;
+  };
+  struct Hold {
+    Time until = 0;
+    Time free = 0;     // when the sender would be, without it
+    Time arrived = 0;  // when all that it has sent will have
   };
   template <void (Terminal::*handler)(const engine::Message&)>
   struct Mailbox final : engine::Inbox {
@@ -98,6 +98,7 @@ class Terminal {
   ArrivalQueue arrivals_;
   std::unique_ptr<Arbiter> arbiter_;
   unsigned contending_ = 0;  // packets in the arbiter
+  Hold hold_;
 
   // Senders on other threads read these, so they share no host line with anything that changes.
   struct alignas(64) Mailboxes {
