@@ -28,7 +28,7 @@ Dispatcher::Outpost::Outpost(Dispatcher& owner, engine::Stage& stage, unsigned s
 
 Dispatcher::Dispatcher(const sc_core::sc_module_name& name, const engine::BlockContext& context)
     : Block(name, context),
-      policy_(context.registry.policy<DispatchPolicy>(context.parameters.text("policy"))()),
+      policy_(context.registry.policy<DispatchPolicy>(context.parameters, "policy")()),
       latency_(clock().span(context.parameters.number("latency"))),
       interval_(clock().span(context.parameters.number("interval"))),
       launch_latency_(context.parameters.number("launch_latency")),

@@ -27,7 +27,7 @@ class Dram final : public engine::Block {
         latency_(context.parameters.number("latency")),
         burst_bytes_(context.parameters.number("burst_bytes")),
         channel_(dram_spec(context.parameters)),
-        make_scheduler_(context.registry.policy<DramScheduler>(context.parameters.text("policy"))),
+        make_scheduler_(context.registry.policy<DramScheduler>(context.parameters, "policy")),
         scheduler_(make_scheduler_()),
         issuer_(stage(), [this] { issue(); }),
         returner_(stage(), [this] { return_reads(); }),

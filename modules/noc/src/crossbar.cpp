@@ -136,10 +136,10 @@ Crossbar::Crossbar(const sc_core::sc_module_name& name, const engine::BlockConte
     : Block(name, context),
       settings_{clock(), clock().span(context.parameters.number("latency")),
                 int(2 * context.parameters.number("latency") + context.parameters.number("queue")),
-                context.registry.policy<Arbiter>(context.parameters.text("arbitration"))},
+                context.registry.policy<Arbiter>(context.parameters, "arbitration")},
       flit_bytes_(context.parameters.number("flit_bytes")),
       route_bits_(route_bits(width_of(context, "in"))),
-      mapping_(context.registry.policy<AddressMapping>(context.parameters.text("mapping"))(
+      mapping_(context.registry.policy<AddressMapping>(context.parameters, "mapping")(
           width_of(context, "out"), context.parameters.number("interleave"))) {
   const unsigned inputs = width_of(context, "in");
   const unsigned outputs = width_of(context, "out");

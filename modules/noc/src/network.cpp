@@ -215,7 +215,7 @@ Terminal::Settings link_settings(const engine::BlockContext& context, Cycle late
   const engine::Parameters& parameters = context.parameters;
   return {context.clock, context.clock.span(latency),
           int(parameters.number("latency") + parameters.number("queue")),
-          context.registry.policy<Arbiter>(parameters.text("arbitration"))};
+          context.registry.policy<Arbiter>(parameters, "arbitration")};
 }
 
 Network::Network(const sc_core::sc_module_name& name, const engine::BlockContext& context)
@@ -226,7 +226,7 @@ Network::Network(const sc_core::sc_module_name& name, const engine::BlockContext
       gate_settings_(link_settings(context, context.parameters.number("latency") / 2)),
       flit_bytes_(context.parameters.number("flit_bytes")),
       route_bits_(route_bits(std::max(inputs_, outputs_))),
-      mapping_(context.registry.policy<AddressMapping>(context.parameters.text("mapping"))(
+      mapping_(context.registry.policy<AddressMapping>(context.parameters, "mapping")(
           outputs_, context.parameters.number("interleave"))) {
   while (ports_.size() < inputs_) {
     ports_.push_back(std::make_unique<Input>(*this, ports_.empty() ? stage() : add_stage(context)));

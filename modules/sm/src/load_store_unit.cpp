@@ -46,8 +46,8 @@ LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
     : stage_(stage),
       clock_(context.clock),
       listener_(listener),
-      coalescing_(context.registry.policy<CoalescingPolicy>(
-          context.parameters.text("load_store.coalescing"))()),
+      coalescing_(
+          context.registry.policy<CoalescingPolicy>(context.parameters, "load_store.coalescing")()),
       smallest_transaction_(context.parameters.number("load_store.smallest_transaction")),
       uncached_(kUncached.at(context.parameters.number("load_store.cached"))),
       line_cycles_(context.parameters.number("load_store.line_cycles")),

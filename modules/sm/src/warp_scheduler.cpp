@@ -12,8 +12,8 @@ class WarpScheduler final : public engine::Block {
  public:
   WarpScheduler(const sc_core::sc_module_name& name, const engine::BlockContext& context)
       : Block(name, context),
-        policy_(context.registry.policy<SchedulingPolicy>(context.parameters.text("policy"))(
-            context.parameters)),
+        policy_(context.registry.policy<SchedulingPolicy>(context.parameters,
+                                                          "policy")(context.parameters)),
         interval_(context.parameters.number("interval")),
         dual_issue_(context.parameters.number("dual_issue") != 0),
         patience_(context.parameters.number("patience")),
