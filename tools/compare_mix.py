@@ -47,12 +47,12 @@ def mixes_in(listing: str, architecture: int) -> dict[str, Mix]:
             mix = mixes[name.removeprefix(".text.")] = Mix()
         elif "$__internal" in name or "$__cuda" in name:
             continue
-        code = re.sub(r"^(\.L_x_\d+):\s+(/\*\w+\*/\s+)?BRA `\(\1\)", "", code, flags=re.M)
+        code = re.sub(r"^(\.L_x_\d+):\s+(/\*\w+\*/\s+)?BRA `\(\1\).*", "", code,
+                      flags=re.M | re.S)
         code = re.sub(r"(BRA[^\n]*\n)((?!.*BRA|\.L).*\n)*.*CALL.*slowpath.*\n((?!\.L).*\n)*", r"\1",
                       code)
         for guard, opcode in re.findall(r"^\s*(?:/\*\w+\*/\s+)?(@\S+ +)?([A-Z][\w.]*)", code, re.M):
-            if opcode != "NOP":
-                mix["int" if guard.startswith("@!PT") else unit_of(opcode, architecture)] += 1
+            mix["int" if guard.startswith("@!PT") else unit_of(opcode, architecture)] += 1
     return mixes
 
 

@@ -82,7 +82,7 @@ TEST(Passes, LoadsPassOnlyWhatCannotChangeThem) {
   EXPECT_EQ(lines_of(body("st.global.u32 [%mine+8], %a;")), (Lines{1, 3, 2}));
   EXPECT_EQ(lines_of(body("st.global.u8 [%mine+7], %a;")), (Lines{1, 2, 3}));
   EXPECT_EQ(lines_of(body("st.u32 [%mine+8], %a;")), (Lines{1, 2, 3}));
-  EXPECT_EQ(lines_of(body("st.shared.u32 [0], %a; bar.sync 0;")), (Lines{1, 2, 2, 3}));
+  EXPECT_EQ(lines_of(body("st.shared.u32 [0], %a; bar.sync 0;")), (Lines{1, 2, 2, 2, 3}));
   EXPECT_EQ(lines_of(body("mov.u32 %b, %clock; st.shared.v2.u32 [0], {%a, %b};")),
             (Lines{1, 2, 3, 2}));
 }
@@ -90,7 +90,7 @@ TEST(Passes, LoadsPassOnlyWhatCannotChangeThem) {
 TEST(Passes, ArithmeticPassesABarrier) {
   EXPECT_EQ(lines_of("ld.global.u32 %a, [%mine];\n st.shared.u32 [0], %a; bar.sync 0;\n"
                      "popc.b32 %v, %t;"),
-            (Lines{3, 1, 2, 2}));
+            (Lines{3, 1, 2, 2, 2}));
 }
 
 TEST(Passes, AShortBranchBecomesAGuard) {

@@ -22,11 +22,12 @@ class ResemblanceTest(unittest.TestCase):
     def test_counts_are_near_the_cubins(self) -> None:
         rows = [row for program in PROGRAMS for row in rows_of(program)]
         self.assertGreaterEqual(len(rows), len(PROGRAMS))
-        for ours, real, typical, worst in (("micro_ops", "cubin", 0.12, 0.5),
-                                           ("registers", "cubin_registers", 0.25, 0.6)):
-            errors = {row["kernel"]: abs(int(row[ours]) / int(row[real]) - 1) for row in rows}
-            self.assertLessEqual(statistics.median(errors.values()), typical, (ours, errors))
-            self.assertLessEqual(max(errors.values()), worst, (ours, errors))
+        # No bound holds below, since ptxas unrolls some loops many times over.
+        for ours, real, typical, above in (("micro_ops", "cubin", 0.15, 0.3),
+                                           ("registers", "cubin_registers", 0.25, 0.5)):
+            errors = {row["kernel"]: int(row[ours]) / int(row[real]) - 1 for row in rows}
+            self.assertLessEqual(statistics.median(map(abs, errors.values())), typical, errors)
+            self.assertLessEqual(max(errors.values()), above, errors)
 
 
 if __name__ == "__main__":

@@ -201,7 +201,7 @@ TEST_F(SmBench, EachBankConflictAddsAWavefrontAndACycle) {
 
 TEST_F(SmBench, ABarrierHoldsEveryWarpForItsLatency) {
   build({{"barrier_latency", "30"}});
-  EXPECT_EQ(cycles_per("", "bar.sync 0;", "", 128), 30);
+  EXPECT_EQ(cycles_per("", "bar.sync 0;", "", 128), 30 + 1);  // with the NOP before it
 }
 
 TEST_F(SmBench, ABlockEndsBeforeItsStoresButAFenceWaitsForThem) {

@@ -14,6 +14,14 @@ void prepend(Block& block, const std::vector<Unit>& units) {
   for (const Unit unit : units) block.code.insert(block.code.begin(), idle_step(unit, line));
 }
 
+// Volta has a NOP before each barrier.
+void pad_barriers(Block& block) {
+  for (std::size_t i = block.code.size(); i-- > 0;) {
+    if (block.code[i].op.perform != isa::barrier) continue;
+    block.code.insert(block.code.begin() + i, idle_step(Unit::integer, block.code[i].line));
+  }
+}
+
 // The last block before `join` that all its lanes pass, outside the loops that end at it.
 std::uint32_t opening_of(const Function& function, const std::vector<std::uint32_t>& dominators,
                          std::uint32_t head, std::uint32_t join) {
@@ -43,6 +51,9 @@ std::vector<Unit> region_opening(unsigned architecture) {
 
 void mark_regions(Function& function, unsigned architecture) {
   std::vector<Block>& blocks = function.blocks;
+  if (architecture >= kVolta && architecture < kTuring) {
+    std::for_each(blocks.begin(), blocks.end(), pad_barriers);
+  }
   const Variance variance(function);
   const std::vector<std::uint32_t> dominators = immediate_dominators(graph_of(function), 0);
   std::vector<bool> marked(blocks.size());
