@@ -6,6 +6,8 @@
 #   [jia]     Jia et al. 2018, arxiv.org/abs/1804.06826, from summaries of it
 #   [counters] a Quadro GV100 under a profiler: github.com/accel-sim/accel-sim-framework, hw_perf.csv
 #   [sync]    measured on an A100 and an RTX 2070 Super: github.com/burtscher/SyncPerformance
+#   [ptxas]   the stall counts in the machine code that ptxas 12.4 emits for sm_70
+#   [ubench]  a Quadro GV100 running GPU_Microbenchmark of github.com/accel-sim/gpu-app-collection
 # Every other value, and every parameter that is left at its default, is an estimate.
 format: 1
 description: Tesla V100 PCIe, 16 GB (Volta, 2017)
@@ -42,7 +44,13 @@ sm:
   half: {lanes: 64, latency: 6}
   sfu: {lanes: 16, latency: 18}
   convert: {lanes: 16, runs_on: sfu}
+  # ptxas leaves 12 cycles before a guard, 8 before an address, and 5 after any branch. [ptxas]
+  guard_delay: 8
+  branch: {stall: 5, latency: 14}
   load_store:
+    operand_delay: 4
+    address_lanes: 18  # 1.75 cycles for a load of 32 words that hits [ubench]
+    constant_cycles: 2
     store_cycles: 45  # [curves]
     combines_adds: true  # [sync]
     texture_latency: 38  # 68 cycles for a texel, against 30 for a load [driver]

@@ -51,6 +51,8 @@ LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
       smallest_transaction_(context.parameters.number("load_store.smallest_transaction")),
       uncached_(kUncached.at(context.parameters.number("load_store.cached"))),
       line_cycles_(context.parameters.number("load_store.line_cycles")),
+      address_lanes_(context.parameters.number("load_store.address_lanes")),
+      constant_cycles_(context.parameters.number("load_store.constant_cycles")),
       store_cycles_(context.parameters.number("load_store.store_cycles")),
       texture_latency_(context.parameters.number("load_store.texture_latency")),
       queue_depth_(context.parameters.number("load_store.queue")),
@@ -161,6 +163,16 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp) {
     }
     send(cache, request, access);
   }
+  wait_for_addresses(count);
+}
+
+// Holds the pipeline for the addresses that did not get through while the lines did.
+void LoadStoreUnit::wait_for_addresses(unsigned lines) {
+  const unsigned through = lines * line_cycles_ * address_lanes_;
+  if (lines == 0 || through >= isa::kWarpSize) return;
+  for (lanes_owed_ += isa::kWarpSize - through; lanes_owed_ >= address_lanes_; ++pipeline_free_) {
+    lanes_owed_ -= address_lanes_;
+  }
 }
 
 bool LoadStoreUnit::can_combine(const engine::AtomicLanes& atomic) const {
@@ -223,11 +235,13 @@ void LoadStoreUnit::begin_kernel(engine::LaunchSlot launch, std::uint32_t carveo
 }
 
 Time LoadStoreUnit::depart(MemoryPayload& request) {
-  const Cycle turn = std::max(clock_.cycle_at(stage_.now()), pipeline_free_);
-  pipeline_free_ = turn + line_cycles_;
+  const bool is_constant = request.caching == MemoryPayload::Caching::program;
+  Cycle& free = is_constant ? constants_free_ : pipeline_free_;
+  const Cycle turn = std::max(clock_.cycle_at(stage_.now()), free);
+  free = turn + (is_constant ? constant_cycles_ : line_cycles_);
   if (auto* access = static_cast<Access*>(request.request)) {
     Share& share = shares_[access->scheduler];
-    share.drained = pipeline_free_;
+    share.drained = std::max(share.drained, free);
     if (--access->unsent == 0 && access->queued && share.queued-- == queue_depth_) {
       listener_.queue_has_room(access->scheduler);
     }
@@ -264,7 +278,8 @@ void LoadStoreUnit::finish(Access& access) {
 }
 
 void LoadStoreUnit::reset() {
-  pipeline_free_ = latest_response_ = 0;
+  pipeline_free_ = constants_free_ = latest_response_ = 0;
+  lanes_owed_ = 0;
   std::fill(shares_.begin(), shares_.end(), Share());
   accesses_.reclaim_all();
   spare_ = &accesses_.take();

@@ -77,6 +77,7 @@ class LoadStoreUnit final : RequestQueue::Client {
   Cycle use_shared_memory(const WarpContext& warp, const isa::OnChipAccess* access, Cycle now);
   unsigned split(const isa::GlobalAccess& access, isa::Lanes<LineRequest>& lines) const;
   void send_global(Access& access, const WarpContext& warp);
+  void wait_for_addresses(unsigned lines);
   bool can_combine(const engine::AtomicLanes& atomic) const;
   void send_local(Access& access, const WarpContext& warp, const isa::OnChipAccess& local);
   void send_constant(Access& access, const WarpContext& warp, const isa::OnChipAccess& constant);
@@ -93,12 +94,16 @@ class LoadStoreUnit final : RequestQueue::Client {
   unsigned smallest_transaction_;
   unsigned uncached_;  // a bit for each isa::GlobalAccess::Caching that goes past the L1
   Cycle line_cycles_;
+  unsigned address_lanes_;
+  Cycle constant_cycles_;
   Cycle store_cycles_;
   Cycle texture_latency_;
   std::vector<AtomicFunction> combinable_;
   unsigned queue_depth_;
   std::uint32_t carveout_ = 0;
   Cycle pipeline_free_ = 0;  // shared memory and the caches take turns in it
+  Cycle constants_free_ = 0;
+  unsigned lanes_owed_ = 0;  // addresses that have not yet been paid for in whole cycles
   Cycle latest_response_ = 0;
   std::vector<Share> shares_;  // by scheduler
   engine::Pool<Access> accesses_;

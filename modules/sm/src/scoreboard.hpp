@@ -16,11 +16,25 @@ class Wait {
   bool is_open_ended() const { return packed_ >= kNever << kReasonBits; }
   Cycle cycle() const { return is_open_ended() ? kNever : packed_ >> kReasonBits; }
   Stall reason() const { return Stall(packed_ & ((1U << kReasonBits) - 1)); }
+  Wait operator+(Cycle cycles) const { return is_open_ended() ? *this : later_by(cycles); }
   bool operator<(Wait other) const { return packed_ < other.packed_; }
 
  private:
   static constexpr unsigned kReasonBits = 4;
+
+  Wait later_by(Cycle cycles) const {
+    Wait later = *this;
+    later.packed_ += cycles << kReasonBits;
+    return later;
+  }
+
   std::uint64_t packed_ = 0;
+};
+
+// A unit's latency holds for results that are forwarded to arithmetic. Other readers wait longer.
+struct ReadDelays {
+  Cycle guard;
+  Cycle memory;
 };
 
 // When each of one warp's registers is ready.
@@ -33,11 +47,16 @@ class Scoreboard {
   }
 
   // An operation waits for its sources, and for earlier writes of its results.
-  Wait wait_for(const isa::MicroOp& op, Wait earliest) const {
-    for (unsigned i = 0; i < op.register_count; ++i) {
-      earliest = std::max(earliest, ready_[op.registers[i]]);
+  Wait wait_for(const isa::MicroOp& op, const ReadDelays& delays) const {
+    Wait wait;
+    for (unsigned i = 0; i < op.register_count; ++i) wait = std::max(wait, ready_[op.registers[i]]);
+    if (op.unit == isa::Unit::memory && wait.reason() == Stall::dependency) {
+      wait = wait + delays.memory;
     }
-    return earliest;
+    if (op.guard.offset != 0) {
+      wait = std::max(wait, ready_[op.registers[op.register_count - 1]] + delays.guard);
+    }
+    return wait;
   }
 
  private:

@@ -23,6 +23,9 @@ Sm::Sm(const sc_core::sc_module_name& name, const engine::BlockContext& context)
     : Block(name, context),
       barrier_latency_(context.parameters.number("barrier_latency")),
       fence_latency_(context.parameters.number("fence_latency")),
+      branch_stall_(context.parameters.number("branch.stall")),
+      read_delays_{context.parameters.number("guard_delay"),
+                   context.parameters.number("load_store.operand_delay")},
       units_(context.parameters, context.widths.at("issue")),
       residency_(context.index, context.parameters.number("warps"), context.widths.at("issue")),
       news_(stage(), [this] { tell_schedulers(); }),
@@ -69,8 +72,11 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
 
   const ExecutionUnits::Booking booking = units_.book(scheduler, op, cycle);
   warp.scoreboard.write(op, Wait(booking.result, Stall::dependency));
-  const bool jumped = op.unit == isa::Unit::branch && warp.warp->pc() != pc + 1;
-  warp.earliest = jumped ? Wait(booking.result, Stall::branch) : Wait(cycle, Stall::dependency);
+  warp.earliest = Wait(cycle, Stall::dependency);
+  if (op.unit == isa::Unit::branch) {
+    const bool jumped = warp.warp->pc() != pc + 1;
+    warp.earliest = Wait(jumped ? booking.result : cycle + branch_stall_, Stall::branch);
+  }
   payload.launch = warp.launch;
   payload.op = &op;
   payload.lanes = lanes;
@@ -122,8 +128,9 @@ inline void Sm::assess(WarpContext& warp, Cycle now, IssuePayload& verdict) {
     if (!warp.fetching) warp.earliest = std::max(warp.earliest, Wait(fetched, Stall::fetch));
   }
   const isa::MicroOp& op = warp.warp->next();
-  const Wait wait =
-      warp.fetching ? Wait(kNever, Stall::fetch) : warp.scoreboard.wait_for(op, warp.earliest);
+  const Wait wait = warp.fetching
+                        ? Wait(kNever, Stall::fetch)
+                        : std::max(warp.earliest, warp.scoreboard.wait_for(op, read_delays_));
   warp.parked = wait.is_open_ended();
   verdict.next = {wait.cycle(), wait.reason(), op.unit};
 }

@@ -65,6 +65,8 @@ class Sm final : public engine::Block, LoadStoreUnit::Listener {
 
   Cycle barrier_latency_;
   Cycle fence_latency_;
+  Cycle branch_stall_;
+  ReadDelays read_delays_;
   ExecutionUnits units_;
   Residency residency_;
   isa::Step step_;
