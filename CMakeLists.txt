@@ -26,7 +26,7 @@ include(Cuda)
 
 # In dependency order: a module may use only those before it.
 foreach(module base yaml ptx binary isa lower engine protocols sm memory noc platform power
-               gpu device runtime workload calibrate)
+               import gpu device runtime workload calibrate)
   add_subdirectory(modules/${module})
 endforeach()
 add_subdirectory(tools/simtlm)

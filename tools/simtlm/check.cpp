@@ -10,6 +10,7 @@
 #include "simtlm/binary/device_code.hpp"
 #include "simtlm/binary/program.hpp"
 #include "simtlm/device/module.hpp"
+#include "simtlm/import/gpgpusim.hpp"
 #include "simtlm/ptx/parser.hpp"
 #include "simtlm/runtime/launcher.hpp"
 #include "simtlm/workload/workload.hpp"
@@ -63,8 +64,10 @@ Problems check_program(const binary::Program& program, const gpu::Limits& limits
 Problems check_file(const std::string& file, const gpu::RunOptions& options) {
   std::error_code missing;
   const bool is_name = !fs::exists(file, missing) && file.find_first_of("/.") == std::string::npos;
-  if (is_name || (is_yaml_name(file) && !workload::is_workload(file))) {
+  if (is_name || importer::is_config_name(file) ||
+      (is_yaml_name(file) && !workload::is_workload(file))) {
     gpu::load_hardware(file, options.overrides);
+    warn_of_leftovers(file, options.overrides);
     return {};
   }
   const auto hardware = gpu::load_hardware(options.platform, options.overrides);

@@ -57,7 +57,7 @@ void add_set(CLI::App& command, gpu::RunOptions& options) {
 void add_platform(CLI::App& command, gpu::RunOptions& options) {
   command
       .add_option("--platform", options.platform,
-                  "A shipped platform or a YAML file (default: v100)")
+                  "A shipped platform, a YAML file or a gpgpusim.config (default: v100)")
       ->type_name("NAME|FILE");
   add_set(command, options);
 }
@@ -213,12 +213,18 @@ int dispatch(int argc, char** argv) {
 
   CLI::App& platforms_command =
       *app.add_subcommand("platforms", "List the shipped platforms, or describe one");
-  const CLI::Option& name =
-      *platforms_command
-           .add_option("NAME", request.options.platform, "A shipped platform or a YAML file")
-           ->type_name("");
+  const CLI::Option& name = *platforms_command
+                                 .add_option("NAME", request.options.platform,
+                                             "A shipped platform, a YAML file or a gpgpusim.config")
+                                 ->type_name("");
   add_set(platforms_command, request.options);
   const CLI::Option& dot = *platforms_command.add_flag("--dot", "Draw it, for Graphviz");
+
+  CLI::App& import_command =
+      *app.add_subcommand("import", "Print a gpgpusim.config as a YAML platform");
+  import_command.add_option("FILE", operands, "A configuration of GPGPU-Sim")
+      ->type_name("")
+      ->take_all();
 
   CLI::App& calibrate_command =
       *app.add_subcommand("calibrate", "Measure a platform or a real GPU, and compare the two");
@@ -238,6 +244,13 @@ int dispatch(int argc, char** argv) {
   }
   refuse_extras(app);
 
+  warn_of_leftovers(request.options.platform, request.options.overrides);
+
+  if (import_command) {
+    operands.insert(operands.end(), rest.begin(), rest.end());
+    if (operands.size() != 1) throw InputError("expected 'simtlm import FILE.config'");
+    return import_config(operands.front());
+  }
   if (run_command) {
     request.program = rest;
     choose_input(request, operands);

@@ -7,6 +7,7 @@
 
 #include "block_types.hpp"
 #include "simtlm/gpu/blocks.hpp"
+#include "simtlm/import/gpgpusim.hpp"
 #include "simtlm/sm/blocks.hpp"
 #include "simtlm/sm/scheduling_policy.hpp"
 
@@ -111,8 +112,11 @@ std::shared_ptr<const Hardware> load_hardware(const std::string& source,
                                               const std::vector<std::string>& overrides) {
   auto hardware = std::make_shared<Hardware>();
   register_blocks(hardware->registry);
+  engine::Registry& registry = hardware->registry;
   const Platform& platform = hardware->platform =
-      platform::load(source, overrides, hardware->registry);
+      importer::is_config_name(source)
+          ? importer::load(importer::translate(source, registry), overrides, registry)
+          : platform::load(source, overrides, registry);
   only_block(platform, "dispatcher");
   only_block(platform, "copy_engine");
   only_block(platform, "host_memory");

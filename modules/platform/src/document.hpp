@@ -24,6 +24,6 @@ struct Document {
 // The top-level keys that are not blocks.
 std::vector<std::string> reserved_keys();
 
-Document read_document(const std::string& source, const std::vector<std::string>& overrides);
+Document read_document(yaml::Node top, const std::vector<std::string>& overrides);
 
 }  // namespace simtlm::platform

@@ -8,9 +8,11 @@
 #include "blocks.hpp"
 #include "document.hpp"
 #include "links.hpp"
+#include "locate.hpp"
 #include "monitors.hpp"
 #include "plugins.hpp"
 #include "simtlm/base/text.hpp"
+#include "simtlm/platform/layer.hpp"
 
 namespace simtlm::platform {
 namespace {
@@ -58,7 +60,12 @@ void imply_block(Node& root, const std::string& type) {
 
 Platform load(const std::string& source, const std::vector<std::string>& overrides,
               engine::Registry& registry) {
-  Document document = read_document(source, overrides);
+  return load_layer(yaml::load(locate(source, {}, {})), overrides, registry);
+}
+
+Platform load_layer(Node layer, const std::vector<std::string>& overrides,
+                    engine::Registry& registry) {
+  Document document = read_document(std::move(layer), overrides);
   for (const std::string& type : registry.implied()) imply_block(document.root, type);
   const Node& root = document.root;
   Platform platform;

@@ -14,6 +14,7 @@
 
 #include "simtlm/base/text.hpp"
 #include "simtlm/yaml/node.hpp"
+#include "simtlm/yaml/source.hpp"
 
 namespace simtlm::yaml {
 namespace {
@@ -161,26 +162,6 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
-std::string read_source(const std::string& path, const Place& named_at) {
-  std::error_code missing;
-  const auto status = std::filesystem::status(path, missing);
-  if (!missing && !is_regular_file(status)) {
-    throw InputError(named_at, fmt::format("cannot read '{}': it is not a regular file", path));
-  }
-  if (!missing && std::filesystem::file_size(path, missing) > kMaxFileBytes) {
-    throw InputError({path},
-                     fmt::format("a YAML file can have at most {} MiB", kMaxFileBytes >> 20));
-  }
-  std::string source = read_file(path, named_at);
-  if (source.find('\0') != std::string::npos)
-    throw InputError({path}, "the file is not UTF-8 text");
-  if (source.rfind("\xEF\xBB\xBF", 0) == 0) source.erase(0, 3);
-  // YAML lets a lone carriage return end a line, but yaml-cpp does not.
-  if (source.find('\n') == std::string::npos)
-    std::replace(source.begin(), source.end(), '\r', '\n');
-  return source;
-}
-
 // The usual causes of a syntax error cannot be seen, and the parser stumbles some way after them.
 std::string invisible_cause(std::string_view source, const YAML::Mark& mark) {
   constexpr std::pair<std::string_view, const char*> kCauses[] = {{"\n\t", "a tab as indentation"},
@@ -195,6 +176,26 @@ std::string invisible_cause(std::string_view source, const YAML::Mark& mark) {
 }
 
 }  // namespace
+
+std::string read_source(const std::string& path, const Place& named_at) {
+  std::error_code missing;
+  const auto status = std::filesystem::status(path, missing);
+  if (!missing && !is_regular_file(status)) {
+    throw InputError(named_at, fmt::format("cannot read '{}': it is not a regular file", path));
+  }
+  if (!missing && std::filesystem::file_size(path, missing) > kMaxFileBytes) {
+    throw InputError({path},
+                     fmt::format("such a file can have at most {} MiB", kMaxFileBytes >> 20));
+  }
+  std::string source = read_file(path, named_at);
+  if (source.find('\0') != std::string::npos)
+    throw InputError({path}, "the file is not UTF-8 text");
+  if (source.rfind("\xEF\xBB\xBF", 0) == 0) source.erase(0, 3);
+  // YAML lets a lone carriage return end a line, but yaml-cpp does not.
+  if (source.find('\n') == std::string::npos)
+    std::replace(source.begin(), source.end(), '\r', '\n');
+  return source;
+}
 
 Node load(const std::string& path, const Place& named_at) {
   const std::string source = read_source(path, named_at);

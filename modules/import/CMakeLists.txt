@@ -1,0 +1,1 @@
+simtlm_module(import PUBLIC simtlm::platform PRIVATE simtlm::yaml)
