@@ -7,7 +7,7 @@ namespace simtlm::noc {
 
 void register_junction(engine::Registry& registry);
 void register_crossbar(engine::Registry& registry);
-void register_networks(engine::Registry& registry);  // after the crossbar
+void register_networks(engine::Registry& registry);
 void register_host_link(engine::Registry& registry);
 
 void register_round_robin(engine::Registry& registry);

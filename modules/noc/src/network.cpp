@@ -8,27 +8,23 @@
 
 #include "catalogue.hpp"
 #include "fabric.hpp"
-#include "route.hpp"
+#include "interconnect.hpp"
 #include "shapes.hpp"
-#include "simtlm/base/interleaver.hpp"
-#include "simtlm/noc/address_mapping.hpp"
-#include "terminal.hpp"
 
 namespace simtlm::noc {
 namespace {
 
 using engine::Quantity;
-using engine::Reply;
-using Kind = MemoryPayload::Kind;
+using Direction = Interconnect::Direction;
 
-enum Counter : unsigned { kRequests, kRequestFlits, kResponseFlits, kLinkFlits };
-enum Direction : unsigned { kForth, kBack };
+constexpr unsigned kLinkFlits = Interconnect::kCounters;
 
 Routes checked_routes(const Topology& topology, Direction direction,
                       const engine::Parameters& parameters) {
-  Routes routes = direction == kForth ? Routes(topology, topology.requesters, topology.channels)
-                                      : Routes(topology, topology.channels, topology.requesters);
-  const char* packets = direction == kForth ? "requests" : "responses";
+  Routes routes = direction == Interconnect::kForth
+                      ? Routes(topology, topology.requesters, topology.channels)
+                      : Routes(topology, topology.channels, topology.requesters);
+  const char* packets = direction == Interconnect::kForth ? "requests" : "responses";
   const auto edges = parameters.values().find("edges");
   if (const auto ends = routes.unreachable()) {
     throw InputError(edges->second.place,  // every other shape is connected
@@ -47,73 +43,46 @@ Routes checked_routes(const Topology& topology, Direction direction,
   return routes;
 }
 
-class Network final : public engine::Block {
+class Network final : public Interconnect {
  public:
   Network(const sc_core::sc_module_name& name, const engine::BlockContext& context);
 
   void reset() override {
-    for_each_terminal([](Terminal& terminal) { terminal.reset(); });
+    Interconnect::reset();
     for (const auto& fabric : fabrics_) fabric->reset();
   }
   void restart_phase() override {
-    for_each_terminal([](Terminal& terminal) { terminal.rewind(); });
+    Interconnect::restart_phase();
     for (const auto& fabric : fabrics_) fabric->rewind();
   }
   void retime(const engine::Retiming& retiming) override {
-    for_each_terminal([&](Terminal& terminal) { terminal.retime(retiming); });
-    retiming.rescale(port_settings_.latency);
+    Interconnect::retime(retiming);
     retiming.rescale(gate_settings_.latency);
   }
   std::string describe_wait() const override;
 
  private:
-  class Input;
-  class Output;
   class Gate;
 
-  template <typename Action>
-  void for_each_terminal(Action action) const {
-    for (const auto& port : ports_) action(*port);
-    for (const auto& gate : gates_) action(*gate);
-  }
-
-  unsigned flits_of(const MemoryPayload& payload, Direction direction) const {
-    const bool forth = direction == kForth;
-    unsigned bytes = 0;
-    if (payload.kind == (forth ? Kind::write : Kind::read)) {
-      bytes = count_bits(payload.sectors) * engine::kSectorBytes;
-    } else if (payload.kind == Kind::atomic || (forth && payload.kind == Kind::reduction)) {
-      bytes = payload.atomic.operand_bytes();
-    }
-    return bytes == 0 ? 1 : flit_bytes_.linear(bytes - 1).round + 1;
-  }
-  unsigned gate_of(unsigned port, Direction direction) const {
-    return direction * (inputs_ + outputs_) + port;
-  }
+  std::vector<Fabric::Attachment> add_gates(engine::Stage& own, Direction direction,
+                                            const Terminal::Side& ports, Terminal::Side& gates,
+                                            const Topology::Side& side);
   void add_fabric(Direction direction, const Topology& topology,
                   const engine::BlockContext& context);
 
-  unsigned inputs_;
-  unsigned outputs_;
-  Terminal::Settings port_settings_;
   Terminal::Settings gate_settings_;
-  Interleaver flit_bytes_;
-  unsigned route_bits_;
-  std::unique_ptr<const AddressMapping> mapping_;
-  Terminal::Side ports_;  // the inputs, then the outputs
-  Terminal::Side gates_;  // one for each port, in each direction
-  std::unique_ptr<Fabric> fabrics_[2];
+  std::array<std::unique_ptr<Fabric>, 2> fabrics_;  // by direction
 };
 
 // Where a port's link meets its router. It either lets packets in, or takes them out.
 class Network::Gate final : public Terminal, public Fabric::Gate {
  public:
-  Gate(Network& network, engine::Stage& stage, unsigned port, Direction direction)
-      : Terminal(stage, network.gate_settings_, Role::requester, network.gates_.size(),
-                 network.ports_, network.ports_.size()),
+  Gate(const Network& network, engine::Stage& stage, Direction direction,
+       const Terminal::Side& ports, unsigned socket)
+      : Terminal(stage, network.gate_settings_, Role::requester, direction * ports.size() + socket,
+                 ports, ports.size()),
         network_(network),
-        port_(port),
-        socket_(port < network.inputs_ ? port : port - network.inputs_),
+        socket_(socket),
         direction_(direction) {}
 
  private:
@@ -130,131 +99,44 @@ class Network::Gate final : public Terminal, public Fabric::Gate {
 
   bool can_leave() const override { return unsent() == 0; }
   void on_drained() override { fabric().reopen(socket_); }
-  void leave(MemoryPayload& payload, unsigned flits) override { transmit(payload, port_, flits); }
+  void leave(MemoryPayload& payload, unsigned flits) override { transmit(payload, socket_, flits); }
 
   const Network& network_;
-  unsigned port_;
   unsigned socket_;
   Direction direction_;
 };
 
-class Network::Output final : public Terminal {
- public:
-  Output(Network& network, engine::Stage& stage)
-      : Terminal(stage, network.port_settings_, Role::channel, network.ports_.size(),
-                 network.gates_, 2 * (network.inputs_ + network.outputs_)),
-        network_(network),
-        gate_(network.gate_of(network.ports_.size(), kBack)),
-        port_(
-            network, stage, "out", [this](MemoryPayload& response) { return send_back(response); },
-            [this] { receive(); }) {}
-
-  void debug(MemoryPayload& request) { port_.debug(request); }
-
- private:
-  bool can_hand_over() const override { return port_.ready() && unsent() == 0; }
-  void on_drained() override { port_.resume(); }
-  void hand_over(MemoryPayload& request, unsigned) override {
-    if (port_.send(request)) send_back(request);
-  }
-
-  Reply send_back(MemoryPayload& response) {
-    const unsigned flits = network_.flits_of(response, kBack);
-    stage().count(kResponseFlits, response.launch, flits);
-    response.set_address(response.physical);
-    return transmit(response, gate_, flits);
-  }
-
-  const Network& network_;
-  unsigned gate_;
-  engine::MemoryInitiator port_;
-};
-
-class Network::Input final : public Terminal {
- public:
-  Input(Network& network, engine::Stage& stage)
-      : Terminal(stage, network.port_settings_, Role::requester, network.ports_.size(),
-                 network.gates_, 2 * (network.inputs_ + network.outputs_)),
-        network_(network),
-        gate_(network.gate_of(network.ports_.size(), kForth)),
-        port_(
-            network, stage, "in", [this](MemoryPayload& request) { return send_on(request); },
-            [this] { receive(); }) {
-    port_.on_debug([this](MemoryPayload& request) {
-      static_cast<Output&>(*network_.ports_[network_.inputs_ + translate(request)]).debug(request);
-      request.set_address(request.physical);
-    });
-  }
-
- private:
-  bool can_hand_over() const override { return port_.ready(); }
-  void on_drained() override { port_.resume(); }
-  void hand_over(MemoryPayload& response, unsigned) override { port_.respond(response); }
-
-  unsigned translate(MemoryPayload& request) const {
-    request.physical = request.get_address();
-    const auto [channel, address] = network_.mapping_->locate(request.physical);
-    request.set_address(address);
-    return channel;
-  }
-
-  Reply send_on(MemoryPayload& request) {
-    const unsigned flits = network_.flits_of(request, kForth);
-    stage().count(kRequests, request.launch);
-    stage().count(kRequestFlits, request.launch, flits);
-    request.push_route(translate(request), network_.route_bits_);
-    return transmit(request, gate_, flits);
-  }
-
-  const Network& network_;
-  unsigned gate_;
-  engine::MemoryTarget port_;
-};
-
-Terminal::Settings link_settings(const engine::BlockContext& context, Cycle latency) {
-  const engine::Parameters& parameters = context.parameters;
-  return {context.clock, context.clock.span(latency),
-          int(parameters.number("latency") + parameters.number("queue")),
-          context.registry.policy<Arbiter>(parameters, "arbitration")};
+Network::Network(const sc_core::sc_module_name& name, const engine::BlockContext& context)
+    : Interconnect(name, context, (context.parameters.number("latency") + 1) / 2,
+                   context.parameters.number("latency"), true),
+      gate_settings_(settings_) {
+  gate_settings_.latency = clock().span(context.parameters.number("latency") / 2);
+  const Topology topology =
+      topology_of(context.type.name, context.parameters, context.origins).value();
+  for (const Direction direction : {kForth, kBack}) add_fabric(direction, topology, context);
 }
 
-Network::Network(const sc_core::sc_module_name& name, const engine::BlockContext& context)
-    : Block(name, context),
-      inputs_(width_of(context, "in")),
-      outputs_(width_of(context, "out")),
-      port_settings_(link_settings(context, (context.parameters.number("latency") + 1) / 2)),
-      gate_settings_(link_settings(context, context.parameters.number("latency") / 2)),
-      flit_bytes_(context.parameters.number("flit_bytes")),
-      route_bits_(route_bits(std::max(inputs_, outputs_))),
-      mapping_(context.registry.policy<AddressMapping>(context.parameters, "mapping")(
-          outputs_, context.parameters.number("interleave"))) {
-  while (ports_.size() < inputs_) {
-    ports_.push_back(std::make_unique<Input>(*this, ports_.empty() ? stage() : add_stage(context)));
+std::vector<Fabric::Attachment> Network::add_gates(engine::Stage& own, Direction direction,
+                                                   const Terminal::Side& ports,
+                                                   Terminal::Side& gates,
+                                                   const Topology::Side& side) {
+  std::vector<Fabric::Attachment> attachments;
+  for (unsigned socket = 0; socket < ports.size(); ++socket) {
+    auto gate = std::make_unique<Gate>(*this, own, direction, ports, socket);
+    attachments.push_back({gate.get(), side.router_of(socket, ports.size())});
+    gates.push_back(std::move(gate));
+    connect(ports[socket]->stage(), own, settings_.latency);
+    connect(own, ports[socket]->stage(), gate_settings_.latency);
   }
-  while (ports_.size() < inputs_ + outputs_) {
-    ports_.push_back(std::make_unique<Output>(*this, add_stage(context)));
-  }
-  const Topology topology = *topology_of(context.type.name, context.parameters, context.origins);
-  for (const Direction direction : {kForth, kBack}) add_fabric(direction, topology, context);
+  return attachments;
 }
 
 // Gates are made before routers, so that a packet can enter and go on within one cycle.
 void Network::add_fabric(Direction direction, const Topology& topology,
                          const engine::BlockContext& context) {
   engine::Stage& own = add_stage(context);
-  std::vector<Fabric::Attachment> entrances;
-  std::vector<Fabric::Attachment> exits;
-  for (unsigned port = 0; port < ports_.size(); ++port) {
-    auto gate = std::make_unique<Gate>(*this, own, port, direction);
-    if (port < inputs_) {
-      entrances.push_back({gate.get(), topology.requesters.router_of(port, inputs_)});
-    } else {
-      exits.push_back({gate.get(), topology.channels.router_of(port - inputs_, outputs_)});
-    }
-    gates_.push_back(std::move(gate));
-    connect(ports_[port]->stage(), own, port_settings_.latency);
-    connect(own, ports_[port]->stage(), gate_settings_.latency);
-  }
+  auto entrances = add_gates(own, direction, inputs_, input_gates_, topology.requesters);
+  auto exits = add_gates(own, direction, outputs_, output_gates_, topology.channels);
   if (direction == kBack) entrances.swap(exits);
   const engine::Parameters& parameters = context.parameters;
   const Fabric::Settings settings{clock(),
@@ -268,22 +150,21 @@ void Network::add_fabric(Direction direction, const Topology& topology,
 }
 
 std::string Network::describe_wait() const {
-  std::size_t at_ports = 0;
-  for_each_terminal([&](Terminal& each) { at_ports += each.unsent() + each.undelivered(); });
+  std::string ports = Interconnect::describe_wait();
   const std::size_t requests = fabrics_[kForth]->packets();
   const std::size_t responses = fabrics_[kBack]->packets();
-  if (at_ports + requests + responses == 0) return "";
-  return fmt::format("its routers hold {} requests and {} responses, and its ports {} packets",
-                     requests, responses, at_ports);
+  if (requests + responses == 0) return ports;
+  return fmt::format("its routers hold {} requests and {} responses{}{}", requests, responses,
+                     ports.empty() ? "" : "; ", ports);
 }
 
 template <std::size_t shape>
-void check_shape(const engine::Parameters& parameters, unsigned) {
-  if (!is_power_of_two(parameters.number("interleave"))) {
-    parameters.refuse("interleave", "must be a power of two");
-  }
+void check_shape(const engine::Parameters& parameters, unsigned instances) {
+  Interconnect::check(parameters, instances);
   const Topology topology = shapes()[shape].build(parameters, {});
-  for (const Direction direction : {kForth, kBack}) checked_routes(topology, direction, parameters);
+  for (const Direction direction : {Interconnect::kForth, Interconnect::kBack}) {
+    checked_routes(topology, direction, parameters);
+  }
 }
 
 }  // namespace
@@ -292,14 +173,13 @@ void register_networks(engine::Registry& registry) {
   constexpr std::array kChecks{check_shape<0>, check_shape<1>, check_shape<2>, check_shape<3>};
   for (std::size_t number = 0; number < shapes().size(); ++number) {
     const Shape& shape = shapes()[number];
-    engine::BlockType type = *registry.find("crossbar");
+    engine::BlockType type =
+        Interconnect::describe({"latency", Quantity::cycles, "80", 2, 10'000,
+                                "of a packet's first flit, each way, apart from its hops"});
     type.name = shape.type;
     type.help = "a network of " + shape.help;
     type.make = engine::make_block<Network>;
     type.check = kChecks.at(number);
-    type.parameters.front() = {
-        "latency", Quantity::cycles, "80",
-        2,         10'000,           "of a packet's first flit, each way, apart from its hops"};
     type.parameters.insert(
         type.parameters.end(),
         {{"hop_latency", Quantity::cycles, "2", 1, kMaxHopLatency, "from a router to the next"},
