@@ -102,7 +102,7 @@ class Results(CommandTest):
         workload = self.workload("quick", name, "quick", ptx=ptx)
         lines = self.simtlm("run", workload).stderr.splitlines()
         self.assertIn("3 kernel launches on v100", lines[0])
-        self.assertEqual([(line.split()[2], line.split()[-1]) for line in lines[1:]], [
+        self.assertEqual([(line.split()[2], line.split()[-1]) for line in lines[1:5]], [
             ("Calls", "Name"), ("2", "quick"), ("1", "k" * 37 + "..."), ("3", "(total)")])
 
     def test_an_unwritable_path_is_refused_before_the_run(self) -> None:

@@ -1,5 +1,7 @@
 #include "figures.hpp"
 
+#include <algorithm>
+
 namespace simtlm::cli {
 namespace {
 
@@ -15,6 +17,8 @@ void Figures::add(const gpu::KernelResult& result) {
   cycles += result.cycles;
   duration += result.duration;
   for (const auto& [name, value] : result.counters) counters[name] += value;
+  for (const auto& [name, joules] : result.energy_by_component) energy_by_component[name] += joules;
+  peak_watts = std::max(peak_watts, result.peak_watts);
 }
 
 void Tally::add(const gpu::KernelResult& result) {
@@ -58,6 +62,14 @@ double Figures::utilization(unsigned unit, const gpu::Limits& limits) const {
   return ratio(count(std::string(kBusyLaneCycles) + isa::kUnitNames[unit]),
                double(cycles) * limits.unit_lanes[unit] * limits.sm_count);
 }
+
+double Figures::joules() const {
+  double sum = 0;
+  for (const auto& [name, joules] : energy_by_component) sum += joules;
+  return sum;
+}
+
+double Figures::watts() const { return ratio(joules(), seconds()); }
 
 double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
 

@@ -15,6 +15,8 @@ struct Figures {
   Cycle cycles = 0;
   Time duration = 0;
   std::map<std::string, std::uint64_t> counters;
+  std::map<std::string, double> energy_by_component;  // in joules; empty without monitors
+  double peak_watts = 0;
 
   void add(const gpu::KernelResult& result);
   std::uint64_t count(const std::string& name) const;  // 0 if there is no such counter
@@ -28,6 +30,11 @@ struct Figures {
   bool has_occupancy() const;  // an unfinished kernel has none
   double occupancy(const gpu::Limits& limits) const;
   double utilization(unsigned unit, const gpu::Limits& limits) const;
+
+  bool has_energy() const { return !energy_by_component.empty(); }
+  double joules() const;
+  double watts() const;
+  double energy_delay() const { return joules() * seconds(); }
 };
 
 // Of several launches. Cycles and the ratios that need them make sense only over the timed ones.

@@ -40,6 +40,17 @@ void add_nested(Json& object, const std::string& path, std::uint64_t value) {
   }
 }
 
+void add_energy(Json& object, const Figures& figures) {
+  object["energy_j"] = figures.joules();
+  object["power_w"] = figures.watts();
+  object["peak_power_w"] = figures.peak_watts;
+  object["energy_delay_js"] = figures.energy_delay();
+  object["energy_by_component_j"] = figures.energy_by_component;
+  for (const auto& [name, joules] : figures.energy_by_component) {
+    object["power_by_component_w"][name] = ratio(joules, figures.seconds());
+  }
+}
+
 void add_figures(Json& object, const Figures& figures, bool timed, const gpu::Limits& limits) {
   if (timed) {
     object["cycles"] = figures.cycles;
@@ -61,6 +72,7 @@ void add_figures(Json& object, const Figures& figures, bool timed, const gpu::Li
       object["utilization"][isa::kUnitNames[unit]] = figures.utilization(unit, limits);
     }
   }
+  if (figures.has_energy()) add_energy(object, figures);
   for (const auto& [name, value] : figures.counters) {
     if (!is_helper_counter(name)) add_nested(object, name, value);
   }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "commands.hpp"
 #include "figures.hpp"
@@ -19,7 +20,12 @@ class Summary {
   std::string text(double wall_seconds) const;
 
  private:
+  // A kernel's name, or the total's, and its figures.
+  using Entry = std::pair<std::string, const Figures*>;
+
+  std::vector<Entry> entries(bool timed) const;
   std::string table(bool timed) const;
+  std::string energy_table() const;
   std::string notes() const;
 
   const gpu::Hardware& hardware_;
