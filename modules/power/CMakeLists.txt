@@ -1,1 +1,1 @@
-simtlm_module(power PUBLIC simtlm::platform PRIVATE simtlm::protocols)
+simtlm_module(power PUBLIC simtlm::platform PRIVATE simtlm::protocols Eigen3::Eigen)

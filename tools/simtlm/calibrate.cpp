@@ -11,6 +11,7 @@
 #include "simtlm/calibrate/counters.hpp"
 #include "simtlm/calibrate/microbench.hpp"
 #include "simtlm/calibrate/overlay.hpp"
+#include "simtlm/calibrate/power.hpp"
 #include "simtlm/calibrate/watts.hpp"
 #include "terminal.hpp"
 
@@ -123,6 +124,30 @@ std::string counters(const Request& request) {
   return tabulate(rows, "<>>>>>");
 }
 
+std::string fit(const Request& request) {
+  return calibrate::fit_power(request.operands, request.options);
+}
+
+std::string price(const Request& request) {
+  const power::Model model = calibrate::load_power_model(request.options);
+  const auto observations = calibrate::read_observations(request.operands, model);
+  const auto count = double(observations.size());
+  double mean_watts = 0;
+  for (const power::Observation& seen : observations) mean_watts += seen.watts / count;
+  std::vector<Row> rows = {{"Benchmark", "Card W", "Platform W", "Error"}};
+  double error = 0;
+  double error_of_mean = 0;
+  for (const power::Observation& seen : observations) {
+    const double watts = power::predict_watts(model, seen);
+    rows.push_back({seen.benchmark, fmt::format("{:.1f}", seen.watts), fmt::format("{:.1f}", watts),
+                    percent(watts / seen.watts - 1, "+")});
+    error += std::abs(watts / seen.watts - 1) / count;
+    error_of_mean += std::abs(mean_watts / seen.watts - 1) / count;
+  }
+  return tabulate(rows, "<>>>") + fmt::format("Mean error: {}. Always guessing the mean: {}.\n",
+                                              percent(error), percent(error_of_mean));
+}
+
 struct Subcommand {
   const char* name;
   const char* help;
@@ -144,6 +169,10 @@ constexpr std::array kSubcommands = {
              "PROFILE", "The output of ncu --csv", false, counters},
   Subcommand{"watts", "Record a real GPU's power under steady loops, and print CSV",
              "NAME", "Only the loops whose names start so; or else: -- PROGRAM [ARG...]", false, watts},
+  Subcommand{"fit", "Print a platform that extends another, with power coefficients fitted to watts",
+             "FILE", "CSV of measured watts, with counts or the --stats files that hold them", true, fit},
+  Subcommand{"price", "Print measured watts beside those that a platform's coefficients give",
+             "FILE", "As for fit", true, price},
 };
 // clang-format on
 

@@ -10,6 +10,7 @@
 #include "rules.hpp"
 #include "simtlm/calibrate/microbench.hpp"
 #include "simtlm/gpu/hardware.hpp"
+#include "yaml_text.hpp"
 
 namespace simtlm::calibrate {
 namespace {
@@ -74,12 +75,6 @@ double next_value(const Rule& rule, const std::vector<Trial>& trials, double wan
     if (seen > 0) slope = seen;
   }
   return last.value + std::round((wanted - last.figure) / slope) * rule.step;
-}
-
-std::string yaml_text(const std::string& text) {
-  std::string yaml = "'";
-  for (const char letter : text) yaml.append(letter == '\'' ? 2 : 1, letter);
-  return yaml + "'";
 }
 
 class Fitter {
@@ -189,10 +184,7 @@ class Fitter {
 }  // namespace
 
 std::string fit_overlay(const Readings& card, const gpu::RunOptions& base) {
-  const auto hardware = gpu::load_hardware(base.platform, base.overrides);
-  const std::vector<std::string> shipped = platform::shipped_names();
-  const bool is_shipped = std::count(shipped.begin(), shipped.end(), base.platform) != 0;
-
+  gpu::load_hardware(base.platform, base.overrides);  // refuses a bad base before any run
   Fitter fitter(card, base);
   fitter.copy_identity();
   fitter.measure_device();
@@ -200,8 +192,7 @@ std::string fit_overlay(const Readings& card, const gpu::RunOptions& base) {
   return fmt::format(
       "# Fitted to {} by `simtlm calibrate overlay`. The base's other values agree with the card,\n"
       "# or are not measured.\nformat: 1\nextends: {}\ndescription: {}\n\n{}",
-      std::filesystem::path(card.source).filename().string(),
-      is_shipped ? base.platform : yaml_text(hardware->platform.file),
+      std::filesystem::path(card.source).filename().string(), base_name(base.platform),
       yaml_text((card.device.empty() ? "A card" : card.device) + ", as measured"), fitter.text());
 }
 

@@ -8,6 +8,7 @@
 #include "block_types.hpp"
 #include "simtlm/gpu/blocks.hpp"
 #include "simtlm/import/gpgpusim.hpp"
+#include "simtlm/power/model.hpp"
 #include "simtlm/sm/blocks.hpp"
 #include "simtlm/sm/scheduling_policy.hpp"
 
@@ -124,6 +125,7 @@ std::shared_ptr<const Hardware> load_hardware(const std::string& source,
   add_device_limits(platform, hardware->limits);
   add_memory_limits(platform, hardware->limits);
   check_governor(*hardware);
+  power::Model::of(platform);  // refuses a monitor that stands outside the model
   return hardware;
 }
 

@@ -25,8 +25,8 @@ engine::BlockType model_type() {
       engine::make_block<engine::Block>,
       {
           {"nominal_voltage", Quantity::voltage, "", 100, 5000, "at which the coefficients hold"},
-          {"voltages", Quantity::text, "", 0, 0,
-           "the chip's supply by core clock, such as '0.7V at 800MHz, 0.9V at 1380MHz'"},
+          {"voltages", Quantity::list, "", 0, 0,
+           "the chip's supply by core clock, such as [0.8V at 800MHz, 1V at 1380MHz]"},
       }};
   type.check = [](const engine::Parameters& model, unsigned) { const VoltageCurve valid(model); };
   declare_coefficients(type);

@@ -1,7 +1,8 @@
 #include "simtlm/power/voltage.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <sstream>
 
 #include "simtlm/base/text.hpp"
 
@@ -9,25 +10,24 @@ namespace simtlm::power {
 
 VoltageCurve::VoltageCurve(const engine::Parameters& model) {
   using engine::Quantity;
-  constexpr const char* kName = "voltages";
-  constexpr const char* kForm = "must be a list such as '0.7V at 800MHz, 0.9V at 1380MHz'";
   constexpr std::string_view kAt = " at ";
-  const Place& place = model.values().at(kName).place;
-  std::istringstream list(model.text(kName));
-  for (std::string item; std::getline(list, item, ',');) {
-    const std::size_t at = lowercase(item).find(kAt);
-    if (at == item.npos) model.refuse(kName, kForm);
-    const Point point{
-        parse_quantity(Quantity::frequency, item.substr(at + kAt.size()), "a clock", place),
-        double(parse_quantity(Quantity::voltage, item.substr(0, at), "a voltage", place)) / 1000};
-    if (point.volts < 0.1 || point.volts > 5) model.refuse(kName, "must stay from 0.1V to 5V");
-    if (!points_.empty() &&
-        (point.hertz <= points_.back().hertz || point.volts < points_.back().volts)) {
-      model.refuse(kName, "its clocks must rise, and its voltages must not fall");
+  for (const engine::Parameters::Item& item : model.items("voltages")) {
+    const auto refusal = [&](const char* why) {
+      return InputError(item.place, fmt::format("the curve has '{}', but {}", item.text, why));
+    };
+    const std::size_t at = lowercase(item.text).find(kAt);
+    if (at == std::string::npos) throw refusal("needs points such as '0.9V at 1380MHz'");
+    const std::uint64_t millivolts =
+        parse_quantity(Quantity::voltage, item.text.substr(0, at), "a voltage", item.place);
+    const std::uint64_t hertz = parse_quantity(
+        Quantity::frequency, item.text.substr(at + kAt.size()), "a clock", item.place);
+    const double volts = double(millivolts) / 1000;
+    if (volts < 0.1 || volts > 5) throw refusal("must stay from 0.1V to 5V");
+    if (!points_.empty() && (hertz <= points_.back().hertz || volts < points_.back().volts)) {
+      throw refusal("its clocks must rise, and its voltages must not fall");
     }
-    points_.push_back(point);
+    points_.push_back({hertz, volts});
   }
-  if (points_.empty()) model.refuse(kName, kForm);
 }
 
 double VoltageCurve::at(std::uint64_t hertz) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -18,7 +17,7 @@ class VoltageCurve {
   };
 
   explicit VoltageCurve(std::vector<Point> points) : points_(std::move(points)) {}
-  // From `voltages`, such as "0.7V at 800MHz, 0.9V at 1380MHz". Throws InputError.
+  // From the list `voltages`, of items such as "0.9V at 1380MHz". Throws InputError.
   explicit VoltageCurve(const engine::Parameters& model);
 
   double at(std::uint64_t hertz) const;

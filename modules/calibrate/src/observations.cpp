@@ -1,0 +1,134 @@
+// A row has its counts in columns of its own, or names a --stats file that has them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "launches.hpp"
+#include "simtlm/base/text.hpp"
+#include "simtlm/calibrate/csv.hpp"
+#include "simtlm/calibrate/power.hpp"
+
+namespace simtlm::calibrate {
+namespace {
+
+// By its number, or by its name with or without parameters. An empty choice takes all.
+bool is_chosen(const Launch& launch, std::size_t number, const std::string& choice) {
+  return choice.empty() || choice == std::to_string(number) || choice == launch.kernel ||
+         choice == launch.kernel.substr(0, launch.kernel.find('('));
+}
+
+class Reader {
+ public:
+  Reader(const std::string& file, const power::Model& model)
+      : file_(file), model_(model), table_(read_table(read_file(file), file, {"watts"})) {
+    check_header();
+  }
+
+  void add_all(std::vector<power::Observation>& observations) {
+    if (table_.records.empty()) throw InputError({file_}, "it has no rows");
+    for (const Record& row : table_.records) observations.push_back(read(row));
+  }
+
+ private:
+  // Other columns are ignored, but a misspelt counter must not pass for zero.
+  void check_header() const {
+    const std::vector<std::string>& counters = model_.counters();
+    const std::string prefix = counters.front().substr(0, counters.front().find('.') + 1);
+    bool has_counts = table_.find_column("stats").has_value();
+    for (const std::string& name : table_.header.cells) {
+      if (lowercase(name).rfind(lowercase(prefix), 0) != 0) continue;
+      if (std::none_of(counters.begin(), counters.end(), [&](const std::string& counter) {
+            return lowercase(counter) == lowercase(name);
+          })) {
+        throw InputError(table_.header.place, fmt::format("no coefficient prices '{}'{}", name,
+                                                          suggest(name, counters)));
+      }
+      has_counts = true;
+    }
+    if (has_counts) return;
+    throw InputError(
+        table_.header.place,
+        fmt::format("it needs the column 'stats', or counters such as '{}'", counters.back()));
+  }
+
+  std::string text(const Record& row, std::string_view name) const {
+    const auto column = table_.find_column(name);
+    return column ? row.cell(*column) : "";
+  }
+
+  // Empty if the cell is.
+  std::optional<double> number(const Record& row, const std::string& name, double least,
+                               double most) const {
+    const std::string cell = text(row, name);
+    if (cell.empty()) return std::nullopt;
+    const double value = parse_number(cell, row.place);
+    if (value >= least && value <= most) return value;
+    throw InputError(
+        row.place, fmt::format("{} is {}, but must be from {:g} to {:g}", name, cell, least, most));
+  }
+
+  power::Observation read(const Record& row) {
+    power::Observation seen;
+    seen.benchmark = text(row, "benchmark");
+    if (seen.benchmark.empty()) seen.benchmark = row.place.text();
+    seen.point = model_.nominal_point();
+    seen.counts.resize(model_.counters().size());
+    if (!text(row, "stats").empty()) add_saved_counts(row, seen);
+    for (std::size_t i = 0; i < seen.counts.size(); ++i) {
+      seen.counts[i] = number(row, model_.counters()[i], 0, 1e24).value_or(seen.counts[i]);
+    }
+    seen.watts = number(row, "watts", 1e-3, 1e5).value_or(0);
+    seen.weight = number(row, "weight", 1e-6, 1e6).value_or(1);
+    seen.seconds = number(row, "time_s", 1e-12, 1e9).value_or(seen.seconds);
+    for (const auto& [name, hertz] : {std::pair("core_mhz", &seen.point.core_hertz),
+                                      std::pair("memory_mhz", &seen.point.dram_hertz)}) {
+      if (const auto mhz = number(row, name, 1, 1e5)) *hertz = std::llround(*mhz * 1e6);
+    }
+    if (seen.watts == 0) throw InputError(row.place, "the row has no watts");
+    if (!(seen.seconds > 0)) throw InputError(row.place, "the row needs 'time_s' or 'stats'");
+    return seen;
+  }
+
+  void add_saved_counts(const Record& row, power::Observation& seen) {
+    const std::string path = std::filesystem::path(file_).parent_path() / text(row, "stats");
+    if (saved_.count(path) == 0) saved_[path] = read_stats(path, model_.counters());
+    const std::vector<Launch>& launches = saved_[path];
+    const std::string choice = text(row, "kernel");
+    for (std::size_t number = 0; number < launches.size(); ++number) {
+      const Launch& launch = launches[number];
+      if (!is_chosen(launch, number, choice) || launch.seconds == 0) continue;
+      seen.seconds += launch.seconds;
+      seen.point.core_hertz = launch.core_hertz;
+      for (std::size_t i = 0; i < seen.counts.size(); ++i) {
+        const auto count = launch.counters.find(model_.counters()[i]);
+        if (count == launch.counters.end()) {
+          throw InputError(row.place, fmt::format("{} lacks {}: its platform had other monitors",
+                                                  path, model_.counters()[i]));
+        }
+        seen.counts[i] += count->second;
+      }
+    }
+    if (seen.seconds != 0) return;
+    throw InputError(row.place, fmt::format("{} has no timed launch{}", path,
+                                            choice.empty() ? "" : " '" + choice + "'"));
+  }
+
+  const std::string& file_;
+  const power::Model& model_;
+  Table table_;
+  std::map<std::string, std::vector<Launch>> saved_;  // by file
+};
+
+}  // namespace
+
+std::vector<power::Observation> read_observations(const std::vector<std::string>& files,
+                                                  const power::Model& model) {
+  if (files.empty()) throw InputError("expected a CSV file of measured watts");
+  std::vector<power::Observation> observations;
+  for (const std::string& file : files) Reader(file, model).add_all(observations);
+  return observations;
+}
+
+}  // namespace simtlm::calibrate
