@@ -58,3 +58,23 @@ dram:
 
 copy_engine: {memory_bandwidth: 1740GB/s}  # [curves]
 pcie: {bandwidth: 25GB/s}
+
+# Power: docs/power.md has the method and the sources.
+# Fitted to one kernel on A100s [roofline], from v100's scaled to 7 nm. Mean error: 2.5%, and 2.6%
+# on benchmarks held out.
+power:
+  voltages: [0.828V at 819MHz, 0.839V at 966MHz, 0.885V at 1111MHz, 0.929V at 1264MHz,
+             1V at 1410MHz, 1.074V at 1563MHz]
+  board: 16.1W
+  leakage: 78.5mW
+  sm_cycle: 109pJ
+  dram_cycle: 6.35nJ
+  issue: {awake: 15.4mW, awake_lane: 1.47mW, instruction: 93pJ, operand: 1.44pJ, int: 1.13pJ,
+          fp32: 2.12pJ, fp64: 16.6pJ, half: 1.05pJ, sfu: 26.6pJ, convert: 1.71pJ, tensor: 11.2pJ,
+          uniform: 0.075pJ, branch: 0.371pJ, load_store: 1.09pJ}
+  shared: {wavefront: 309pJ}
+  l1: {byte: 3.95pJ}
+  network: {byte: 17.1pJ}
+  l2: {byte: 17.1pJ}
+  dram: {byte: 63.1pJ, activation: 962pJ}
+  pcie: {byte: 80pJ}

@@ -31,3 +31,22 @@ dram: {count: 6}
 
 copy_engine: {memory_bandwidth: 56GB/s}
 pcie: {bandwidth: 3GB/s}
+
+# Power: docs/power.md has the method and the sources.
+# NOT MEASURED: a GTX TITAN X's [titanx], scaled to 90 nm, and on the chip by 1.54 more to suit the
+# TDP.
+power:
+  voltages: [0.726V at 661MHz, 0.82V at 1082MHz, 1V at 1350MHz]
+  board: 12.1W
+  leakage: 949mW
+  sm_cycle: 2.19nJ
+  dram_cycle: 28.2nJ
+  issue: {awake: 155mW, awake_lane: 29.4mW, instruction: 534pJ, operand: 8.07pJ, int: 3.28pJ,
+          fp32: 5.84pJ, fp64: 47pJ, half: 6.38pJ, sfu: 162pJ, convert: 10.5pJ, tensor: 68.4pJ,
+          uniform: 0.456pJ, branch: 2.28pJ, load_store: 9.8pJ}
+  shared: {wavefront: 2.55nJ}
+  l1: {byte: 19.7pJ}
+  network: {byte: 120pJ}
+  l2: {byte: 120pJ}
+  dram: {byte: 157pJ, activation: 914pJ}
+  pcie: {byte: 80pJ}

@@ -110,3 +110,25 @@ links:
   - merge.out -> dram.in
   - sm.port.host -> pcie.in
   - pcie.out -> host.in
+
+# Power: docs/power.md has the method and the sources.
+# NOT MEASURED: a GTX TITAN X's [titanx], scaled to 55 nm, and on the chip by 1.13 more to suit the
+# TDP.
+power:
+  type: power_model
+  nominal_voltage: 1V
+  voltages: [0.726V at 634MHz, 0.82V at 1039MHz, 1V at 1296MHz]
+  board: 16.2W
+  leakage: 537mW
+  sm_cycle: 1.24nJ
+  dram_cycle: 37.6nJ
+  issue: {type: issue_monitor, link: sm.scheduler.issue, awake: 87.4mW, awake_lane: 16.6mW,
+          instruction: 302pJ, operand: 4.56pJ, int: 1.86pJ, fp32: 3.3pJ, fp64: 26.6pJ, half: 3.61pJ,
+          sfu: 91.8pJ, convert: 5.92pJ, tensor: 38.7pJ, uniform: 0.258pJ, branch: 1.29pJ,
+          load_store: 5.54pJ}
+  shared: {type: shared_monitor, link: sm.shared.in, wavefront: 1.44nJ}
+  l1: {type: memory_monitor, link: sm.l1.in, byte: 11.2pJ}
+  network: {type: memory_monitor, link: sm.port.out, byte: 68.1pJ}
+  l2: {type: memory_monitor, link: l2.in, byte: 68.1pJ}
+  dram: {type: dram_monitor, link: dram.in, byte: 157pJ, activation: 914pJ}
+  pcie: {type: host_monitor, link: pcie.in, byte: 80pJ}

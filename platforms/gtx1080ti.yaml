@@ -39,3 +39,22 @@ dram:
            refi: 2610, rfc: 151}
 
 copy_engine: {memory_bandwidth: 370GB/s}
+
+# Power: docs/power.md has the method and the sources.
+# Fitted to its watts [dvfs]. Mean error: 9.4%, and 10.8% on benchmarks held out.
+power:
+  voltages: [0.8V at 920MHz, 1V at 1582MHz, 1.046V at 2000MHz]
+  board: 15.7W
+  leakage: 281mW
+  sm_cycle: 775pJ
+  dram_cycle: 17.1nJ
+  issue: {awake: 45.4mW, awake_lane: 6.31mW, instruction: 232pJ, operand: 3.42pJ, int: 0.939pJ,
+          fp32: 1.5pJ, fp64: 11.9pJ, half: 1.63pJ, sfu: 41.6pJ, convert: 2.69pJ, tensor: 17.5pJ,
+          uniform: 0.117pJ, branch: 0.583pJ, load_store: 2.52pJ}
+  shared: {wavefront: 599pJ}
+  l1: {byte: 5.34pJ}
+  texture: {byte: 5.34pJ}
+  network: {byte: 21.3pJ}
+  l2: {byte: 21.3pJ}
+  dram: {byte: 23.4pJ, activation: 929pJ}
+  pcie: {byte: 80pJ}

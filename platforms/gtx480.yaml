@@ -111,3 +111,26 @@ links:
   - l2.out -> dram.in
   - sm.port.host -> pcie.in
   - pcie.out -> host.in
+
+# Power: docs/power.md has the method and the sources.
+# NOT MEASURED: a GTX TITAN X's [titanx], scaled to 40 nm, and on the chip by 2.64 more to suit the
+# TDP.
+power:
+  type: power_model
+  nominal_voltage: 1V
+  voltages: [0.726V at 686MHz, 0.82V at 1123MHz, 1V at 1401MHz]
+  board: 12.1W
+  leakage: 1.05W
+  sm_cycle: 2.43nJ
+  dram_cycle: 28.2nJ
+  issue: {type: issue_monitor, link: sm.scheduler.issue, awake: 171mW, awake_lane: 32.6mW,
+          instruction: 591pJ, operand: 8.94pJ, int: 3.64pJ, fp32: 6.48pJ, fp64: 52.1pJ,
+          half: 7.07pJ, sfu: 180pJ, convert: 11.6pJ, tensor: 75.8pJ, uniform: 0.505pJ,
+          branch: 2.53pJ, load_store: 10.9pJ}
+  shared: {type: shared_monitor, link: sm.shared.in, wavefront: 2.83nJ}
+  l1: {type: memory_monitor, link: sm.l1.in, byte: 21.9pJ}
+  texture: {type: memory_monitor, link: sm.tcache.in, byte: 21.9pJ}
+  network: {type: memory_monitor, link: sm.port.out, byte: 134pJ}
+  l2: {type: memory_monitor, link: l2.in, byte: 134pJ}
+  dram: {type: dram_monitor, link: dram.in, byte: 157pJ, activation: 914pJ}
+  pcie: {type: host_monitor, link: pcie.in, byte: 80pJ}

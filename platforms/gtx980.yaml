@@ -48,3 +48,23 @@ dram:
 dispatcher: {launch_latency: 2us}
 copy_engine: {memory_bandwidth: 175GB/s}  # [bench]
 pcie: {bandwidth: 12GB/s, latency: 450ns}
+
+# Power: docs/power.md has the method and the sources.
+# Fitted to a GTX 980's watts [dvfs], from a fit to a GTX TITAN X's [titanx]. Mean error: 9.1%, and
+# 11.0% on benchmarks held out.
+power:
+  voltages: [0.996V at 700MHz, 1V at 1216MHz, 1V at 1300MHz, 1.243V at 1500MHz]
+  board: 12.4W
+  leakage: 333mW
+  sm_cycle: 732pJ
+  dram_cycle: 12.4nJ
+  issue: {awake: 51.7mW, awake_lane: 5.6mW, instruction: 199pJ, operand: 2.94pJ, int: 1.18pJ,
+          fp32: 1.97pJ, fp64: 16.3pJ, half: 2.21pJ, sfu: 56.3pJ, convert: 3.62pJ, tensor: 23.7pJ,
+          uniform: 0.158pJ, branch: 0.788pJ, load_store: 3.33pJ}
+  shared: {wavefront: 694pJ}
+  l1: {byte: 6.61pJ}
+  texture: {byte: 6.61pJ}
+  network: {byte: 24.3pJ}
+  l2: {byte: 24.3pJ}
+  dram: {byte: 19.4pJ, activation: 896pJ}
+  pcie: {byte: 80pJ}

@@ -50,3 +50,23 @@ dram:
 
 copy_engine: {memory_bandwidth: 2800GB/s}
 pcie: {bandwidth: 50GB/s}
+
+# Power: docs/power.md has the method and the sources.
+# Fitted to one kernel on an H200 [roofline], from v100's scaled to 4 nm. Mean error: 0.8%, and 1.0%
+# on benchmarks held out.
+power:
+  voltages: [0.828V at 1151MHz, 0.839V at 1356MHz, 0.885V at 1560MHz, 0.929V at 1775MHz,
+             1V at 1980MHz, 1.074V at 2195MHz]
+  board: 19.7W
+  leakage: 64.6mW
+  sm_cycle: 107pJ
+  dram_cycle: 8.21nJ
+  issue: {awake: 12.5mW, awake_lane: 1.35mW, instruction: 109pJ, operand: 1.94pJ, int: 0.841pJ,
+          fp32: 2.3pJ, fp64: 12.3pJ, half: 0.774pJ, sfu: 19.7pJ, convert: 1.26pJ, tensor: 8.29pJ,
+          uniform: 0.055pJ, branch: 0.275pJ, load_store: 0.806pJ}
+  shared: {wavefront: 228pJ}
+  l1: {byte: 2.96pJ}
+  network: {byte: 13.2pJ}
+  l2: {byte: 13.2pJ}
+  dram: {byte: 81.5pJ, activation: 1.01nJ}
+  pcie: {byte: 80pJ}

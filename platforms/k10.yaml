@@ -67,3 +67,23 @@ dram:
 dispatcher: {latency: 130, interval: 1}
 copy_engine: {memory_bandwidth: 127GB/s}  # [shoc]
 pcie: {bandwidth: 10GB/s, latency: 500ns}
+
+# Power: docs/power.md has the method and the sources.
+# NOT MEASURED: a GTX TITAN X's [titanx], scaled to 28 nm, and on the chip by 1.27 more to suit the
+# TDP.
+power:
+  voltages: [0.726V at 365MHz, 0.82V at 597MHz, 1V at 745MHz]
+  board: 8.08W
+  leakage: 419mW
+  sm_cycle: 965pJ
+  dram_cycle: 18.8nJ
+  issue: {awake: 68.2mW, awake_lane: 13mW, instruction: 235pJ, operand: 3.56pJ, int: 1.45pJ,
+          fp32: 2.58pJ, fp64: 20.7pJ, half: 2.81pJ, sfu: 71.6pJ, convert: 4.62pJ, tensor: 30.2pJ,
+          uniform: 0.201pJ, branch: 1.01pJ, load_store: 4.32pJ}
+  shared: {wavefront: 1.13nJ}
+  l1: {byte: 8.7pJ}
+  texture: {byte: 8.7pJ}
+  network: {byte: 53.1pJ}
+  l2: {byte: 53.1pJ}
+  dram: {byte: 157pJ, activation: 914pJ}
+  pcie: {byte: 80pJ}

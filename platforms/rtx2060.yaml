@@ -53,3 +53,22 @@ dram:
            ccd: 2, rtw: 4, refi: 3320, rfc: 110}
 
 copy_engine: {memory_bandwidth: 280GB/s}
+
+# Power: docs/power.md has the method and the sources.
+# NOT MEASURED: v100's, of the same process, with GDDR6.
+power:
+  voltages: [0.828V at 976MHz, 0.839V at 1150MHz, 0.885V at 1323MHz, 0.929V at 1506MHz,
+             1V at 1680MHz, 1.074V at 1863MHz]
+  board: 14.5W
+  leakage: 99.2mW
+  sm_cycle: 131pJ
+  dram_cycle: 2.96nJ
+  issue: {awake: 19.7mW, awake_lane: 1.74mW, instruction: 107pJ, operand: 1.61pJ, int: 1.5pJ,
+          fp32: 2.59pJ, fp64: 22.2pJ, half: 1.4pJ, sfu: 35.6pJ, convert: 2.29pJ, tensor: 15pJ,
+          uniform: 0.1pJ, branch: 0.497pJ, load_store: 1.45pJ}
+  shared: {wavefront: 413pJ}
+  l1: {byte: 4.84pJ}
+  network: {byte: 17.2pJ}
+  l2: {byte: 17.2pJ}
+  dram: {byte: 59.6pJ, activation: 885pJ}
+  pcie: {byte: 80pJ}

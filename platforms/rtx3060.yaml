@@ -38,3 +38,22 @@ dram: {latency: 250, overhead: 2}  # 515 cycles for a load, and 97% of the peak 
 
 copy_engine: {memory_bandwidth: 335GB/s}
 pcie: {bandwidth: 25GB/s}
+
+# Power: docs/power.md has the method and the sources.
+# NOT MEASURED: fitted to one kernel on the A40, of the same family [roofline].
+power:
+  voltages: [0.828V at 1032MHz, 0.839V at 1217MHz, 0.885V at 1400MHz, 0.929V at 1593MHz,
+             1V at 1777MHz, 1.074V at 1970MHz]
+  board: 18.1W
+  leakage: 129mW
+  sm_cycle: 239pJ
+  dram_cycle: 6.14nJ
+  issue: {awake: 23.5mW, awake_lane: 3.33mW, instruction: 114pJ, operand: 1.93pJ, int: 1.21pJ,
+          fp32: 2.62pJ, fp64: 17.8pJ, half: 1.12pJ, sfu: 28.6pJ, convert: 1.84pJ, tensor: 12.1pJ,
+          uniform: 0.08pJ, branch: 0.399pJ, load_store: 1.16pJ}
+  shared: {wavefront: 332pJ}
+  l1: {byte: 3.85pJ}
+  network: {byte: 13.3pJ}
+  l2: {byte: 13.3pJ}
+  dram: {byte: 43.1pJ, activation: 871pJ}
+  pcie: {byte: 80pJ}

@@ -112,35 +112,24 @@ links:
   - sm.port.host -> pcie.in
   - pcie.out -> host.in
 
-# Estimates. See docs/power.md.
+# Power: docs/power.md has the method and the sources.
+# Fitted to V100s' watts [dvfs] [roofline]. Mean error: 8.9%, and 10.3% on benchmarks held out.
 power:
   type: power_model
-  nominal_voltage: 0.9V
-  voltages: 0.7V at 802MHz, 0.75V at 1087MHz, 0.9V at 1380MHz
-  board: 15W
-  leakage: 100mW
-  sm_cycle: 130pJ
-  dram_cycle: 6nJ
-  issue:
-    type: issue_monitor
-    link: sm.scheduler.issue
-    awake: 54mW
-    awake_lane: 2mW
-    instruction: 80pJ
-    operand: 1pJ
-    int: 3pJ
-    fp32: 4pJ
-    fp64: 20pJ
-    half: 4pJ
-    sfu: 15pJ
-    convert: 8pJ
-    tensor: 12pJ
-    uniform: 0.2pJ
-    branch: 1pJ
-    load_store: 3pJ
-  shared: {type: shared_monitor, link: sm.shared.in, wavefront: 250pJ}
-  l1: {type: memory_monitor, link: sm.l1.in, byte: 3pJ}
-  network: {type: memory_monitor, link: sm.port.out, byte: 10pJ}
-  l2: {type: memory_monitor, link: l2.in, byte: 6pJ}
-  dram: {type: dram_monitor, link: dram.in, byte: 40pJ, activation: 909pJ}
+  nominal_voltage: 1V
+  voltages: [0.828V at 802MHz, 0.839V at 945MHz, 0.885V at 1087MHz, 0.929V at 1237MHz,
+             1V at 1380MHz, 1.074V at 1530MHz]
+  board: 14.5W
+  leakage: 99.2mW
+  sm_cycle: 131pJ
+  dram_cycle: 5.93nJ
+  issue: {type: issue_monitor, link: sm.scheduler.issue, awake: 19.7mW, awake_lane: 1.74mW,
+          instruction: 107pJ, operand: 1.61pJ, int: 1.5pJ, fp32: 2.59pJ, fp64: 22.2pJ, half: 1.4pJ,
+          sfu: 35.6pJ, convert: 2.29pJ, tensor: 15pJ, uniform: 0.1pJ, branch: 0.497pJ,
+          load_store: 1.45pJ}
+  shared: {type: shared_monitor, link: sm.shared.in, wavefront: 413pJ}
+  l1: {type: memory_monitor, link: sm.l1.in, byte: 4.84pJ}
+  network: {type: memory_monitor, link: sm.port.out, byte: 17.2pJ}
+  l2: {type: memory_monitor, link: l2.in, byte: 17.2pJ}
+  dram: {type: dram_monitor, link: dram.in, byte: 31.4pJ, activation: 885pJ}
   pcie: {type: host_monitor, link: pcie.in, byte: 80pJ}

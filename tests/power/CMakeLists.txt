@@ -1,0 +1,1 @@
+simtlm_test(power SYSTEMC simtlm::gpu simtlm::lower)
