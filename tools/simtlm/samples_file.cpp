@@ -16,6 +16,11 @@ constexpr const char* kFirstColumns =
 
 template <typename Number>
 void append(std::string& row, Number number) {
+  if (number == 0) {  // as most are
+    row += '0';
+    row += ',';
+    return;
+  }
   std::array<char, 32> text;
   char* end = std::to_chars(text.data(), text.data() + text.size() - 1, number).ptr;
   *end++ = ',';

@@ -2,24 +2,28 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace simtlm::engine {
 
 CounterReader::CounterReader(Engine& engine, unsigned domain, const std::vector<std::string>& names)
-    : engine_(engine), domain_(domain), columns_(names.size()), sources_(engine.partition_count()) {
+    : engine_(engine),
+      domain_(domain),
+      columns_(names.size()),
+      sources_(engine.partition_count()),
+      lazy_stages_(sources_.size()) {
   for (const auto& [key, group] : engine.domains_[domain].counter_groups) {
-    std::vector<unsigned> columns;
-    for (const CounterSpec& counter : *group.counters) {
-      const auto name = std::find(names.begin(), names.end(), counter.name_in(key.first));
-      columns.push_back(name - names.begin());
-    }
-    const auto is_wanted = [&](unsigned column) { return column != columns_; };
-    if (std::none_of(columns.begin(), columns.end(), is_wanted)) continue;
-    const std::vector<unsigned>& kept = columns_by_group_.emplace_back(std::move(columns));
-    for (Stage* stage : group.stages) {
-      const std::size_t partition = stage->partition_->stirred_ - engine.stirred_.data();
-      sources_[partition].push_back({stage, kept.data(), seen_size_});
-      seen_size_ += kept.size();
+    bool is_first = true;
+    for (unsigned counter = 0; counter < group.counters->size(); ++counter) {
+      const std::string name = (*group.counters)[counter].name_in(key.first);
+      const unsigned column = std::find(names.begin(), names.end(), name) - names.begin();
+      if (column == columns_) continue;
+      for (const Stage* stage : group.stages) {
+        const std::size_t partition = stage->partition_->stirred_ - engine.stirred_.data();
+        sources_[partition].push_back({stage, counter, column});
+        if (is_first && stage->settle_) lazy_stages_[partition].push_back(stage);
+      }
+      is_first = false;
     }
   }
   for (std::size_t partition = 0; partition < sources_.size(); ++partition) {
@@ -35,8 +39,17 @@ CounterReader::CounterReader(Engine& engine, unsigned domain, const std::vector<
 
 void CounterReader::follow(LaunchSlot launch) {
   followed_.push_back(launch);
-  slots_[launch].seen.assign(seen_size_, 0);
-  slots_[launch].sums.assign(columns_, 0);
+  Slot& slot = slots_[launch];
+  slot.sums.assign(columns_, 0);
+  slot.taps.resize(sources_.size());
+  for (std::size_t partition = 0; partition < sources_.size(); ++partition) {
+    std::vector<Tap>& taps = slot.taps[partition];
+    taps.resize(sources_[partition].size());
+    auto tap = taps.begin();
+    for (const auto& [stage, counter, column] : sources_[partition]) {
+      *tap++ = {&stage->counts_[launch * stage->counters_ + counter], 0, &slot.sums[column]};
+    }
+  }
 }
 
 void CounterReader::forget(LaunchSlot launch) {
@@ -63,20 +76,12 @@ void CounterReader::update_all() {
 // Returns whether some of its counters grow with no event.
 bool CounterReader::read(std::size_t partition) {
   bool growing = false;
-  for (const Source& source : sources_[partition]) {
-    const Stage& stage = *source.stage;
-    if (stage.settle_) growing |= stage.settle_(engine_.now());
-    const unsigned counters = stage.counters_;
-    for (const LaunchSlot launch : followed_) {
-      const std::uint64_t* counts = &stage.counts_[std::size_t{launch} * counters];
-      Slot& slot = slots_[launch];
-      std::uint64_t* seen = &slot.seen[source.first_seen];
-      if (std::memcmp(counts, seen, counters * sizeof *seen) == 0) continue;
-      for (unsigned counter = 0; counter < counters; ++counter) {
-        if (counts[counter] == seen[counter] || source.columns[counter] == columns_) continue;
-        slot.sums[source.columns[counter]] += counts[counter] - seen[counter];
-        seen[counter] = counts[counter];
-      }
+  for (const Stage* stage : lazy_stages_[partition]) growing |= stage->settle_(engine_.now());
+  for (const LaunchSlot launch : followed_) {
+#pragma GCC unroll 4
+    for (Tap& tap : slots_[launch].taps[partition]) {
+      const std::uint64_t count = *tap.count;
+      if (count != tap.seen) *tap.sum += count - std::exchange(tap.seen, count);
     }
   }
   return growing;

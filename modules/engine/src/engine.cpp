@@ -167,6 +167,8 @@ void Engine::step() {
 void Engine::advance() {
   advancing_ = true;
   step();
+  // A window that an alarm has cut short is not worth a turn of SystemC's kernel.
+  if (runner_->end() == alarm_ && !pausing_) step();
   Time next = std::min(next_control_time(), runner_->next_time());
   if (next == kNever) {
     // The last event's time is the same for every window length; the last window's end is not.

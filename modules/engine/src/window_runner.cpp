@@ -36,7 +36,8 @@ Time WindowRunner::next_time() const {
 }
 
 void WindowRunner::run(Time end) {
-  if (lanes_.size() > 1 && events_ >= parallel_events_) return run_together(end);
+  end_ = end;
+  if (lanes_.size() > 1 && events_ >= parallel_events_) return run_together();
   run_alone(end);
 }
 
@@ -51,11 +52,10 @@ void WindowRunner::run_alone(Time end) {
   events_.store(events, std::memory_order_relaxed);
 }
 
-void WindowRunner::run_together(Time end) {
+void WindowRunner::run_together() {
   if (!pool_) {
     pool_ = std::make_unique<WorkerPool>(lanes_.size(), [this](unsigned thread) { work(thread); });
   }
-  end_ = end;
   events_ = 0;
   unfinished_ = lanes_.size();
   for (Lane& lane : lanes_) lane.unopened = true;

@@ -21,6 +21,7 @@ class WindowRunner {
   // No event, and no mail, is due before this.
   Time next_time() const;
   void run(Time end);
+  Time end() const { return end_; }  // of the latest window
   // Must precede any look at the blocks from outside a window.
   void deliver_mail();
 
@@ -36,7 +37,7 @@ class WindowRunner {
   };
 
   void run_alone(Time end);
-  void run_together(Time end);
+  void run_together();
   void work(unsigned thread);
   void open(unsigned lane);
   void deliver_mail(unsigned lane);

@@ -49,6 +49,7 @@ void Tariff::charge(const Counts& from, const Counts& to, Time span, double shar
 
 double Tariff::joules_of(const Counts& counts) const {
   double joules = 0;
+#pragma GCC unroll 4
   for (const Price& price : prices_) {
     joules += price.joules * double(std::int64_t(counts[price.column]));  // signed is one step
   }

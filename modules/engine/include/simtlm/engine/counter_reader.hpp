@@ -28,13 +28,20 @@ class CounterReader {
   const std::vector<std::uint64_t>& counts(LaunchSlot launch) const { return slots_[launch].sums; }
 
  private:
+  // One counter of one stage.
   struct Source {
-    Stage* stage;
-    const unsigned* columns;  // by the stage's counter; past the last if it is not wanted
-    std::size_t first_seen;
+    const Stage* stage;
+    unsigned counter;
+    unsigned column;
+  };
+  // The same for one launch.
+  struct Tap {
+    const std::uint64_t* count;
+    std::uint64_t seen;
+    std::uint64_t* sum;
   };
   struct Slot {
-    std::vector<std::uint64_t> seen;  // what each source held at the last look
+    std::vector<std::vector<Tap>> taps;  // by partition
     std::vector<std::uint64_t> sums;
   };
 
@@ -43,9 +50,8 @@ class CounterReader {
   Engine& engine_;
   unsigned domain_;
   std::size_t columns_;
-  std::size_t seen_size_ = 0;
-  std::vector<std::vector<unsigned>> columns_by_group_;
-  std::vector<std::vector<Source>> sources_;  // by partition
+  std::vector<std::vector<Source>> sources_;            // by partition
+  std::vector<std::vector<const Stage*>> lazy_stages_;  // likewise
   std::vector<std::size_t> shared_;  // partitions of several domains, which are always read
   std::size_t first_own_ = kNever;
   std::size_t end_of_own_ = 0;
