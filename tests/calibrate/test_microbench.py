@@ -54,6 +54,15 @@ class Microbench(CommandTest):
         self.assertIn("sm.fp32.lanes: '128'  # from --set", overlay)
         self.assertIn("# sm.fp32.lanes was left alone", overlay)
 
+    def test_an_overlay_finds_the_size_of_l1_but_never_takes_l2_for_it(self) -> None:
+        def overlay(size: str) -> str:
+            self.measure({"sm.l1.size": size}, "--platform=gtx480", "--out=card.csv", "chase")
+            return self.simtlm("calibrate", "overlay", "card.csv", "--platform=gtx480").stdout
+
+        (kib,) = re.findall(r"^sm.l1.size: (\d+)KiB", overlay("96KiB"), re.MULTILINE)
+        self.assertAlmostEqual(int(kib), 96, delta=2)
+        self.assertNotIn("sm.l1.size", overlay("48KiB"))  # shared memory takes all of that
+
     def test_the_whole_suite_runs_on_the_oldest_platform(self) -> None:
         self.measure({}, "--platform", "fx5600", "--out", "card.csv")
         points = readings((self.folder / "card.csv").read_text())

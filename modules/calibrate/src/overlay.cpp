@@ -136,8 +136,8 @@ class Fitter {
 
     trials[0].value = parameter->value;
     while (trials.size() <= kMostTrials && !agrees(rule, trials.back().figure, wanted)) {
-      const double value =
-          std::clamp(next_value(rule, trials, wanted), parameter->min, parameter->max);
+      const double value = std::clamp(next_value(rule, trials, wanted),
+                                      std::max(parameter->min, rule.least), parameter->max);
       const auto is_same = [&](const Trial& trial) { return trial.value == value; };
       if (std::any_of(trials.begin(), trials.end(), is_same)) break;
       trials.push_back({value, figure_with(with(value), rule)});

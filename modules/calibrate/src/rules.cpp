@@ -15,21 +15,26 @@ std::optional<Reading> best_of(const Readings& readings, const std::string& benc
   return best;
 }
 
+// Footprints that L2 holds with ease show two plateaus, unless loads pass the L1 by.
 std::optional<Reading> knee_of(const Readings& readings, const std::string& benchmark) {
-  constexpr double kPlateau = 1.25;
+  const Reading* l2 = readings.find("device.l2", "");
   std::map<double, double> latencies;
   for (const Reading& row : readings.rows) {
-    if (row.benchmark != benchmark) continue;
-    latencies[std::strtod(row.setting.c_str() + (row.setting.find('=') + 1), nullptr)] = row.value;
+    if (row.benchmark != benchmark || l2 == nullptr) continue;
+    const double kib = std::strtod(row.setting.c_str() + (row.setting.find('=') + 1), nullptr);
+    if (kib <= l2->value / 4) latencies[kib] = row.value;
   }
-  double footprint = 0;
-  for (const auto& [kib, cycles] : latencies) {
-    if (cycles > kPlateau * latencies.begin()->second) {
-      return Reading{benchmark, "first plateau", footprint, "KiB"};
-    }
-    footprint = kib;
-  }
-  return std::nullopt;
+  if (latencies.empty()) return std::nullopt;
+  const double hit = latencies.begin()->second, miss = latencies.rbegin()->second;
+  if (hit <= 0 || miss < 1.5 * hit) return std::nullopt;
+
+  const double middle = (hit + miss) / 2;
+  const auto above = std::find_if(latencies.begin(), latencies.end(),
+                                  [&](const auto& point) { return point.second > middle; });
+  const auto below = std::prev(above);
+  const double share = (middle - below->second) / (above->second - below->second);
+  return Reading{benchmark, "with half its loads in L1",
+                 below->first + share * (above->first - below->first), "KiB"};
 }
 
 std::optional<Reading> peak_of(const Readings& readings, const std::string& benchmark) {
@@ -75,8 +80,9 @@ const std::vector<Rule>& rules() {
 
       {"sm.l1.latency", "l1.latency", Law::offset},
       {"l2.latency", "l2.latency", Law::offset},
-      // For a card whose L2 is nearer than the base's network is long.
-      {"crossbar.latency", "l2.latency", Law::offset, "", 1, 2},
+      // For a card whose L2 is nearer than the base's network is long. A short one slows the
+      // engine.
+      {"crossbar.latency", "l2.latency", Law::offset, "", 1, 2, 20},
       {"dram.latency", "dram.latency", Law::offset},
       {"sm.l1.size", "chase", Law::offset, kKnee, 1 << 10},
       {"l2.bytes_per_cycle", "l2.read", Law::proportional, "sms=all"},

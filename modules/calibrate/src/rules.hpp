@@ -25,10 +25,11 @@ struct Rule {
   std::string point = {};
   double step = 1;   // in the parameter's own unit: hertz, bytes, picoseconds
   double slope = 1;  // of an offset: about how much a step adds to the figure
+  double least = 0;  // where the parameter allows less than is sensible
 };
 
 constexpr const char* kBest = "best";  // the highest value at any setting
-constexpr const char* kKnee = "knee";  // the largest footprint on the first plateau
+constexpr const char* kKnee = "knee";  // the footprint halfway from L1 to L2
 constexpr const char* kPeak = "peak";  // the memory's bandwidth, from its clock and bus
 
 // In the order of fitting: a figure may depend on earlier parameters.
