@@ -45,7 +45,7 @@ class BadInput(CommandTest):
         ]:
             self.refused(["run", "--platform", self.write("p.yaml", text), SAXPY], message)
             self.refused(["check", "p.yaml"], message)
-        self.refused(["run", "--platform", "v10", SAXPY], "did you mean 'v100'?")
+        self.refused(["run", "--platform", "v1000", SAXPY], "did you mean 'v100'?")
         self.refused(["run", "--set", "sm.scheduler.policy=gt", "--", "true"], "mean 'gto'?")
 
     def test_missing_files(self) -> None:

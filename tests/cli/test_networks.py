@@ -34,6 +34,12 @@ class Networks(CommandTest):
         platform = self.write("p.yaml", documented_example())
         self.simtlm("run", "--threads", "1", "--platform", platform, HISTOGRAM)
 
+    def test_set_removes_what_another_shape_would_refuse(self) -> None:
+        args = ["check", self.write("p.yaml", "extends: v100\ncrossbar: {type: mesh, rows: 2}"),
+                "--set", "crossbar.type=ring"]
+        self.refused(args, "unknown key 'crossbar.rows'")
+        self.simtlm(*args, "--set", "crossbar.rows=null")
+
     def test_a_bad_graph_is_refused_at_its_line(self) -> None:
         head = "extends: v100\ncrossbar:\n  type: graph\n  edges:\n    - a -> b\n"
         for rest, message in [

@@ -178,7 +178,7 @@ class Drawing {
                   : "forward",
           plain ? "" : ", " + label({fmt::format(" {} cycles, {}B", link.latency, link.bytes)}));
       const bool in_row = columns != 0 && link.from / columns == link.to / columns;
-      text_ += indent + (in_row ? "{rank=same; " + edge + '}' : edge) + '\n';
+      text_ += fmt::format(in_row ? "{}{{rank=same; {}}}\n" : "{}{}\n", indent, edge);
     }
     ends_[number] = {top, bottom};
   }

@@ -269,7 +269,7 @@ TEST(Network, RefusesWhatCannotWork) {
   };
   for (const auto& [type, settings, message] : cases) {
     try {
-      Net(type, 1, 1, settings);
+      const Net net(type, 1, 1, settings);
       ADD_FAILURE() << message;
     } catch (const InputError& error) {
       EXPECT_THAT(error.what(), HasSubstr(message));
