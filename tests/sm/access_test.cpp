@@ -5,7 +5,8 @@
 
 #include "simtlm/base/bits.hpp"
 #include "simtlm/sm/banks.hpp"
-#include "simtlm/sm/coalescer.hpp"
+#include "simtlm/sm/blocks.hpp"
+#include "simtlm/sm/coalescing_policy.hpp"
 #include "simtlm/sm/occupancy.hpp"
 
 namespace simtlm::sm {
@@ -51,6 +52,58 @@ TEST(Coalescer, CountsLinesAndSectorsByStride) {
   }
 }
 
+// The sizes of the transactions, in bytes.
+std::vector<unsigned> transactions(const std::string& policy, const isa::GlobalAccess& access) {
+  engine::Registry registry;
+  register_blocks(registry);
+  isa::Lanes<LineRequest> lines;
+  std::vector<unsigned> sizes(registry.policy<CoalescingPolicy>(policy)()->split(access, lines));
+  isa::LaneMask covered = 0;
+  for (unsigned i = 0; i < sizes.size(); ++i) {
+    sizes[i] = 32 * count_bits(lines[i].sectors);
+    covered ^= lines[i].lanes;
+    for (const unsigned lane : SetBits(lines[i].lanes)) {
+      EXPECT_EQ(access.address[lane] / 128 * 128, lines[i].line);
+      EXPECT_NE(lines[i].sectors & bit(access.address[lane] % 128 / 32), 0U);
+    }
+  }
+  EXPECT_EQ(covered, access.lanes);
+  return sizes;
+}
+
+// The rules, and the first three cases, are the programming guide's for each compute capability.
+TEST(Coalescer, FollowsEachGenerationsRule) {
+  using Sizes = std::vector<unsigned>;
+  const Sizes apart(32, 32);
+  auto swapped = strided<isa::GlobalAccess>(128, 4, 4);
+  std::swap(swapped.address[3], swapped.address[4]);
+  std::swap(swapped.address[19], swapped.address[20]);
+  const auto warp = strided<isa::GlobalAccess>;
+  const struct {
+    isa::GlobalAccess access;
+    Sizes strict, segments, lines;
+  } cases[] = {
+      {warp(128, 4, 4, ~0U), {64, 64}, {64, 64}, {128}},
+      {swapped, apart, {64, 64}, {128}},
+      {warp(132, 4, 4, ~0U), apart, {128, 64, 32}, {128, 128}},
+      {warp(0, 4, 4, 0b10), {64}, {32}, {128}},
+      {warp(0, 1, 1, ~0U), apart, {32, 32}, {128}},
+      {warp(0, 4, 1, ~0U), apart, {32, 32, 32, 32}, {128}},
+      {warp(0, 0, 8, ~0U), apart, {32, 32}, {128, 128}},
+      {warp(0, 16, 16, ~0U), Sizes(4, 128), Sizes(4, 128), Sizes(4, 128)},
+      {warp(128, 16, 16, ~0U), apart, Sizes(4, 128), Sizes(4, 128)},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(&c - cases);
+    EXPECT_EQ(transactions("strict", c.access), c.strict);
+    EXPECT_EQ(transactions("segments", c.access), c.segments);
+    EXPECT_EQ(transactions("lines", c.access), c.lines);
+  }
+  auto store = warp(132, 4, 4, ~0U);
+  store.kind = isa::AccessKind::store;
+  EXPECT_EQ(transactions("lines", store), (Sizes{128, 32}));
+}
+
 TEST(Coalescer, InterleavesLocalMemoryAndSerialisesConstants) {
   isa::Lanes<LineRequest> lines;
   ASSERT_EQ(coalesce_local(strided<isa::OnChipAccess>(12, 0, 4), lines), 1U);
@@ -89,6 +142,34 @@ TEST(Banks, TakeAPassForEach128BytesOfAWideAccess) {
   EXPECT_EQ(Banks(32).wavefronts(strided<isa::OnChipAccess>(0, 0, 16)), 2U);
   EXPECT_EQ(Banks(31).wavefronts(strided<isa::OnChipAccess>(0, 8, 8)), 3U);
   EXPECT_EQ(Banks(32).wavefronts(strided<isa::OnChipAccess>(0, 128, 4, 0b111)), 3U);
+}
+
+TEST(Banks, OnTeslaServeHalfWarpsWithOneBroadcastWord) {
+  for (const unsigned banks : {16, 17}) {
+    for (unsigned stride = 1; stride <= 34; ++stride) {
+      EXPECT_EQ(Banks(banks, Banks::Rule::half_warp)
+                    .wavefronts(strided<isa::OnChipAccess>(20, 4 * stride, 4)),
+                2 * ceil_div(16, banks / std::gcd(banks, stride)));
+    }
+  }
+  const Banks tesla(16, Banks::Rule::half_warp);
+  auto access = strided<isa::OnChipAccess>(40, 0, 4);
+  EXPECT_EQ(tesla.wavefronts(access), 2U);
+  access.address[6] = access.address[7] = 44;  // a second word that two lanes want
+  EXPECT_EQ(tesla.wavefronts(access), 3U);
+  // Bytes conflict four ways, and doubles two ways in each of their words.
+  EXPECT_EQ(tesla.wavefronts(strided<isa::OnChipAccess>(0, 1, 1)), 2U * 4);
+  EXPECT_EQ(tesla.wavefronts(strided<isa::OnChipAccess>(0, 8, 8)), 2U * 2 * 2);
+}
+
+// As in cuda_occupancy.h: a quarter of the file holds 12 warps of 40 registers, and not 12.8.
+TEST(Occupancy, KeepsEachWarpInOneSubCore) {
+  Resources sm{32, 64, 65536, 96 << 10, 256, 256};
+  const Usage block = usage_of({64, 40, 0}, sm);
+  EXPECT_EQ(blocks_that_fit(block, sm), 25U);
+  sm.sub_cores = 4;
+  EXPECT_EQ(blocks_that_fit(block, sm), 24U);
+  EXPECT_EQ(blocks_that_fit(block, sm, block), 23U);
 }
 
 TEST(Occupancy, IsLimitedByEachResource) {

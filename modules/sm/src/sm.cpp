@@ -118,7 +118,7 @@ void Sm::release_from_barrier(const ResidentBlock& block, std::uint32_t warps) {
 }
 
 // Says when the warp can issue again, or that it has left.
-inline void Sm::assess(WarpContext& warp, Cycle now, IssuePayload& verdict) {
+[[gnu::always_inline]] inline void Sm::assess(WarpContext& warp, Cycle now, IssuePayload& verdict) {
   if (warp.warp->state() != State::running || (warp.fence != 0 && !pass_fence(warp))) {
     return assess_waiting(warp, now, verdict);
   }

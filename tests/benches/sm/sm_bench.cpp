@@ -78,11 +78,12 @@ class Surroundings : public engine::Block {
 
 class SmBench : public ::testing::Test {
  protected:
-  void build(const testing::Settings& settings = {}, unsigned schedulers = 4) {
+  void build(const testing::Settings& settings = {}, unsigned schedulers = 4,
+             const testing::Settings& scheduler = {}) {
     register_blocks(bench.registry);
     engine::Block& sm = bench.add("sm", settings, {{"issue", schedulers}, {"textures", 1}});
     for (unsigned i = 0; i < schedulers; ++i) {
-      bench.add("warp_scheduler").port("issue").bind(sm.port("issue", i));
+      bench.add("warp_scheduler", scheduler).port("issue").bind(sm.port("issue", i));
     }
     sm.port("shared_memory").bind(bench.add("shared_memory").port("in"));
     around = &bench.add_probe<Surroundings>();
@@ -157,6 +158,31 @@ TEST_F(SmBench, UnitsOnOnePipelineTakeTurns) {
   EXPECT_NEAR(cycles_per("mov.b32 %f1, %t;", std::string(kFma) + "shf.l.wrap.b32 %t, %t, %t, %t;",
                          "st.global.v2.b32 [%base], {%t, %f1};", 1024),
               32, 1);
+}
+
+const char* const kTwoFmas = "fma.rn.f32 %f1, %f1, %f1, %f1; fma.rn.f32 %f2, %f2, %f2, %f2;";
+const char* const kFillTwo = "cvt.rn.f32.u32 %f1, %t; mov.b32 %f2, %t;";
+const char* const kKeepAll = "st.global.v4.b32 [%base], {%t, %f1, %f2, %t};";
+
+TEST_F(SmBench, DualIssueFillsKeplersLanesOnlyWithIndependentPairs) {
+  build({{"fp32.lanes", "192"}}, 4, {{"dual_issue", "true"}});
+  EXPECT_NEAR(cycles_per(kFillTwo, kTwoFmas, kKeepAll, 1024), 2 * 1024 / 192.0, 0.3);
+  EXPECT_GT(counts["dual_issues"], 0U);
+  EXPECT_NEAR(cycles_per_float_op(kFma, 1024), 1024 / 128.0, 0.3);
+}
+
+TEST_F(SmBench, AUnitsRateNeedNotBeWholeCycles) {
+  build({{"fp32.lanes", "48"}});
+  EXPECT_NEAR(cycles_per_float_op(kFma, 1024), 1024 / 48.0, 0.3);
+}
+
+// With dual issue, so that the lanes are the limit, and not the four issue ports.
+TEST_F(SmBench, Fp32BorrowsTheIntegerLanes) {
+  build({{"fp32.lanes", "128"}, {"fp32.borrows_int", "true"}}, 4, {{"dual_issue", "true"}});
+  EXPECT_NEAR(cycles_per(kFillTwo, kTwoFmas, kKeepAll, 1024), 2 * 1024 / 128.0, 0.3);
+  EXPECT_NEAR(
+      cycles_per(kFillTwo, std::string(kTwoFmas) + "mad.lo.s32 %t, %t, %t, %t;", kKeepAll, 1024),
+      3 * 1024 / 128.0, 1);
 }
 
 TEST_F(SmBench, ALoadTakesTheCachesLatencyAndTwoCycles) {
