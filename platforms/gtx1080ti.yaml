@@ -22,7 +22,6 @@ sm:
   count: 28  # [vendor]
   half: {lanes: 1, shared: true}
   l1: {size: 48KiB}  # [guide]
-  tcache: {size: 48KiB}
 
 crossbar: {latency: 64}  # 232 cycles for an L2 hit [mt4g]
 l2: {count: 11, size: 2816KiB}  # [vendor]
@@ -53,7 +52,6 @@ power:
           uniform: 0.117pJ, branch: 0.583pJ, load_store: 2.52pJ}
   shared: {wavefront: 599pJ}
   l1: {byte: 5.34pJ}
-  texture: {byte: 5.34pJ}
   network: {byte: 21.3pJ}
   l2: {byte: 21.3pJ}
   dram: {byte: 23.4pJ, activation: 929pJ}

@@ -34,7 +34,18 @@ sm:
   shared: {latency: 24, atomic_pass_cycles: 2}  # atomics are native from here on
   l1: {size: 24KiB, latency: 80, mshrs: 256}  # [guide]; 82 cycles a load [jia]
   ccache: {latency: 26}
-  tcache: {size: 24KiB, latency: 92}
+  # Textures come through the L1. [guide]
+  tcache: null
+  load_store: {texture_latency: 12}
+  links:
+    - scheduler.issue -> issue
+    - shared_memory -> shared.in
+    - data -> l1.in
+    - instructions -> icache.in
+    - constants -> ccache.in
+    - l1.out -> port.in
+    - icache.out -> port.in
+    - ccache.out -> port.in
 
 crossbar: {latency: 57}  # 216 cycles for an L2 hit [jia]
 l2: {size: 2MiB, bytes_per_cycle: 48}  # [vendor]
@@ -48,6 +59,7 @@ dram:
 dispatcher: {launch_latency: 2us}
 copy_engine: {memory_bandwidth: 175GB/s}  # [bench]
 pcie: {bandwidth: 12GB/s, latency: 450ns}
+power.texture: null  # with its cache
 
 # Power: docs/power.md has the method and the sources.
 # Fitted to a GTX 980's watts [dvfs], from a fit to a GTX TITAN X's [titanx]. Mean error: 9.1%, and
@@ -63,7 +75,6 @@ power:
           uniform: 0.158pJ, branch: 0.788pJ, load_store: 3.33pJ}
   shared: {wavefront: 694pJ}
   l1: {byte: 6.61pJ}
-  texture: {byte: 6.61pJ}
   network: {byte: 24.3pJ}
   l2: {byte: 24.3pJ}
   dram: {byte: 19.4pJ, activation: 896pJ}

@@ -165,7 +165,7 @@ const char* const kFillTwo = "cvt.rn.f32.u32 %f1, %t; mov.b32 %f2, %t;";
 const char* const kKeepAll = "st.global.v4.b32 [%base], {%t, %f1, %f2, %t};";
 
 TEST_F(SmBench, DualIssueFillsKeplersLanesOnlyWithIndependentPairs) {
-  build({{"fp32.lanes", "192"}}, 4, {{"dual_issue", "true"}});
+  build({{"fp32.lanes", "192"}, {"fp32.latency", "1"}}, 4, {{"dual_issue", "true"}});
   EXPECT_NEAR(cycles_per(kFillTwo, kTwoFmas, kKeepAll, 1024), 2 * 1024 / 192.0, 0.3);
   EXPECT_GT(counts["dual_issues"], 0U);
   EXPECT_NEAR(cycles_per_float_op(kFma, 1024), 1024 / 128.0, 0.3);
