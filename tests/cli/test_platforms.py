@@ -207,6 +207,9 @@ class Platforms(CommandTest):
                        f"[{{kernel: k, grid: 1, block: {threads}, args: [x, 0, 0]}}]")
             self.refused(["run", "--platform", platform, "w.yaml"], message)
 
+    def test_a_unit_that_no_code_would_use_is_refused(self) -> None:
+        self.refused(["platforms", "v100", "--set", "sm.uniform.lanes=64"], "before compute capability 7.5")
+
     def test_every_platform_answers_to_the_common_paths(self) -> None:
         common = ["clocks.core=1GHz", "sm.scheduler.policy=two_level", "sm.shared.banks=17",
                   "sm.l1.replacement=fifo", "l2.replacement=random", "l2.size=1MiB"]

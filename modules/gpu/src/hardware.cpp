@@ -95,6 +95,14 @@ void add_sm_limits(const Platform& platform, Limits& limits) {
   limits.core_hertz = platform.clocks.at(sm.clock);
 }
 
+// Lowering follows the compute capability, and would leave such a unit idle.
+void check_uniform_unit(const Platform& platform, const Limits& limits) {
+  if (limits.unit_lanes[unsigned(isa::Unit::uniform)] == 0 || limits.compute_capability >= 75)
+    return;
+  only_entry(platform, "sm")
+      .parameters.refuse("uniform.lanes", "must be 0 before compute capability 7.5");
+}
+
 void add_memory_limits(const Platform& platform, Limits& limits) {
   if (has_entry(platform, "l2_slice") && !has_entry(platform, "bypass")) {
     limits.l2_bytes = only_entry(platform, "l2_slice").parameters.number("size");
@@ -123,6 +131,7 @@ std::shared_ptr<const Hardware> load_hardware(const std::string& source,
   only_block(platform, "host_memory");
   add_sm_limits(platform, hardware->limits);
   add_device_limits(platform, hardware->limits);
+  check_uniform_unit(platform, hardware->limits);
   add_memory_limits(platform, hardware->limits);
   check_governor(*hardware);
   power::Model::of(platform);  // refuses a monitor that stands outside the model
