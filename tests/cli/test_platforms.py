@@ -39,7 +39,7 @@ SHEETS = {
 
 
 class Card(NamedTuple):
-    """What one GPU should reach: a measurement, scaled to its clock and size. None if there is none."""
+    """What one GPU should reach: a measurement, if any, scaled to its clock and size."""
     fp32: Optional[float]  # GFLOP/s
     fp64: Optional[float]
     read: Optional[float]  # GB/s
@@ -71,6 +71,7 @@ WORDS = 8  # that each thread streams
 CHAINS = 8  # independent, in each thread
 ROUND = 24  # multiply-adds of each chain in one turn of the loop
 MIB = 1 << 20
+LAUNCH = "  - {{kernel: {}, grid: {}, block: {}, args: [x, {}, {}]}}\n"
 
 
 def kernel(name: str, body: str) -> str:
@@ -110,8 +111,8 @@ LINK = kernel("link", """mov.u32 %r0, %ctaid.x; mad.wide.u32 %b, %r0, 4224, %a;
                          st.global.u64 [%b], %a;""")
 
 
-def follow(name: str, load: str) -> str:
-    return kernel(name, loop(each(8, f"{load}.u64 %a, [%a];")) + "@%p st.global.u64 [%b], %a;")
+def follow(load: str) -> str:
+    return kernel("follow", loop(each(8, f"{load}.u64 %a, [%a];")) + "@%p st.global.u64 [%b], %a;")
 
 
 class Platforms(CommandTest):
@@ -127,9 +128,7 @@ class Platforms(CommandTest):
         """A launch is a kernel, its blocks and threads, and its `start` and `count`."""
         self.write("k.ptx", PTX_HEADER + ptx)
         self.write("w.yaml", f"ptx: k.ptx\nbuffers: {{x: {{type: u8, shape: {buffer}}}}}\n"
-                   "launches:\n" + "".join(
-                       "  - {{kernel: {}, grid: {}, block: {}, args: [x, {}, {}]}}\n".format(*launch)
-                       for launch in launches))
+                   "launches:\n" + "".join(LAUNCH.format(*launch) for launch in launches))
         results = self.results("--platform", platform, "--threads", "1", "--set",
                                "copy_engine.warms_l2=false", "w.yaml")
         return [launch["cycles"] for launch in results["kernels"]]
@@ -156,7 +155,7 @@ class Platforms(CommandTest):
         """One thread follows a ring of pointers, which streaming 8 MiB has pushed out of the L2."""
         links = {"l1": 4, "l2": 16, "dram": 512}[level]
         *_, short, long = self.cycles(
-            platform, LINK + READ + follow("follow", "ld.global" + (".nc" if level == "l1" else ".cg")),
+            platform, LINK + READ + follow("ld.global.nc" if level == "l1" else "ld.global.cg"),
             [("link", links, 1, 0, links)]
             + ([("read", 1024, THREADS, 4 * MIB, 1)] if level == "dram" else [])
             + [("follow", 1, 1, start * 4224, turns) for start, turns in
@@ -177,7 +176,7 @@ class Platforms(CommandTest):
         for platform, sheet in SHEETS.items():
             with self.subTest(platform):
                 rows = self.limits(platform)
-                self.assertEqual((rows["SMs"][0], rows["Each SM"][1], rows["Each SM"][3]), sheet[:3])
+                self.assertEqual((rows["SMs"][0], *rows["Each SM"][1::2]), sheet[:3])
                 for row, value in zip(("Peak FP32", "Peak FP64", "Peak bandwidth"), sheet[3:]):
                     self.assertAlmostEqual(rows[row][0], value, delta=0.005 * value + 0.5, msg=row)
 
@@ -208,7 +207,8 @@ class Platforms(CommandTest):
             self.refused(["run", "--platform", platform, "w.yaml"], message)
 
     def test_a_unit_that_no_code_would_use_is_refused(self) -> None:
-        self.refused(["platforms", "v100", "--set", "sm.uniform.lanes=64"], "before compute capability 7.5")
+        self.refused(["platforms", "v100", "--set", "sm.uniform.lanes=64"],
+                     "before compute capability 7.5")
 
     def test_every_platform_answers_to_the_common_paths(self) -> None:
         common = ["clocks.core=1GHz", "sm.scheduler.policy=two_level", "sm.shared.banks=17",
