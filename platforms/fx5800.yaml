@@ -48,7 +48,8 @@ sm:
   half: {lanes: 0}
   tensor: {lanes: 0}
   branch: {lanes: 8, latency: 32}
-  load_store: {lanes: 8, coalescing: segments, cached: none, line_cycles: 2, queue: 4}  # [guide]
+  load_store: {lanes: 8, coalescing: segments, cached: none, line_cycles: 2, queue: 4,  # [guide]
+               constant_cycles: 4}
   scheduler: {type: warp_scheduler, count: 1, policy: lrr, interval: 4}  # [guide]
   # A half-warp in two cycles [guide]. Atomics are a loop round a lock.
   shared: {type: shared_memory, banks: 16, serves: half_warp, latency: 36, pass_cycles: 2,

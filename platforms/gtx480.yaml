@@ -48,7 +48,8 @@ sm:
   half: {lanes: 0}
   tensor: {lanes: 0}
   branch: {lanes: 32, latency: 30}
-  load_store: {lanes: 16, shared: true, coalescing: lines, line_cycles: 2, queue: 4}
+  load_store: {lanes: 16, shared: true, coalescing: lines, line_cycles: 2, queue: 4,
+               constant_cycles: 2}  # 66 bytes a cycle [bench]
   scheduler: {type: warp_scheduler, count: 2, policy: gto, interval: 2}  # two: [guide]
   # 64 bytes a cycle [bench]. Atomics are a loop round a lock.
   shared: {type: shared_memory, banks: 32, latency: 36, pass_cycles: 2, atomic_pass_cycles: 16}

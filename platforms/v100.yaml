@@ -58,18 +58,21 @@ sm:
   shared: {type: shared_memory, banks: 32, latency: 19}  # [guide], [jia]
   # Of the 128 KiB array, a pointer chase finds 120, and takes 28 cycles a load. [curves]
   l1: {type: l1_cache, size: 120KiB, ways: 4, replacement: lru, latency: 26}
-  icache: {type: l1_cache, size: 128KiB, latency: 40, mshrs: 32}
-  ccache: {type: l1_cache, size: 2KiB, latency: 26, mshrs: 32}
+  # Instructions and constants share a second level, 74 cycles behind the first. [driver], [jia]
+  icache: {type: l1_cache, size: 128KiB, latency: 74, mshrs: 32}
+  icache_port: {type: junction}
+  ccache: {type: l1_cache, size: 2KiB, latency: 26, mshrs: 32, fill: line}
   port: {type: sm_port, write_bytes_per_cycle: 32}  # [sync]
   links:
     - scheduler.issue -> issue
     - shared_memory -> shared.in
     - data -> l1.in
-    - instructions -> icache.in
+    - instructions -> icache_port.in
     - constants -> ccache.in
+    - ccache.out -> icache_port.in
+    - icache_port.out -> icache.in
     - l1.out -> port.in
     - icache.out -> port.in
-    - ccache.out -> port.in
 
 # With the L1's, these latencies add up to the 212 cycles of an L2 hit. [curves]
 crossbar: {type: crossbar, clock: network, latency: 80}

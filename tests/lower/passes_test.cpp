@@ -74,6 +74,14 @@ TEST(Passes, SharedLoadsMergeOnlyWhenSurelyAligned) {
   EXPECT_EQ(loads("12"), 4);
 }
 
+TEST(Passes, ConstantLoadsMergeInPairs) {
+  const Lines lines = lines_of(
+      "mul.lo.u32 %r0, %t, 16;\n ld.const.u32 %a, [%r0]; ld.const.u32 %b, [%r0+4];"
+      "ld.const.u32 %c, [%r0+8]; ld.const.u32 %d, [%r0+12];\n"
+      "st.global.v4.u32 [%in], {%a, %b, %c, %d};");
+  EXPECT_EQ(std::count(lines.begin(), lines.end(), 2), 2);
+}
+
 TEST(Passes, LoadsPassOnlyWhatCannotChangeThem) {
   const auto body = [](const std::string& between) {
     return "ld.global.u32 %a, [%mine];\n" + between + "\n ld.global.u32 %v, [%mine+4];";

@@ -51,7 +51,7 @@ void simplify(Function& function, Builder& builder) {
   fuse_arithmetic(function, builder);
   fold_signs(function);
   remove_dead_code(function);
-  merge_shared_loads(function, builder);
+  merge_loads(function, builder);
   simplify_costs(function, builder);
   absorb(function, builder);
   remove_dead_code(function);

@@ -143,6 +143,29 @@ TEST_F(SmBench, ADependentChainTakesItsUnitsLatency) {
   EXPECT_EQ(cycles_per("", "shf.l.wrap.b32 %t, %t, %t, %t;", "st.global.b32 [%mine], %t;"), 7);
 }
 
+TEST_F(SmBench, GuardsAndAddressesAreReadLate) {
+  build({{"guard_delay", "9"}, {"load_store.operand_delay", "3"}});
+  const std::string shift = "shf.l.wrap.b32 %t, %t, %t, %t;";
+  const std::string store = "st.global.b32 [%mine], %t;";
+  EXPECT_EQ(cycles_per("", "setp.lt.u32 %p1, %t, 5; @%p1 " + shift, store), 4 + 9 + 4);
+  EXPECT_EQ(cycles_per("mov.u32 %t, tile;", "ld.shared.u32 %t, [%t];" + shift, store, 1),
+            19 + 4 + 3);
+}
+
+TEST_F(SmBench, ABranchThatIsNotTakenStallsItsWarp) {
+  build({{"branch.stall", "7"}});
+  EXPECT_EQ(cycles_per("setp.eq.u32 %p1, %t, 99; mov.b32 %f1, %t;", std::string(kFma) + "@%p1 ret;",
+                       "st.global.f32 [%mine], %f1;"),
+            1 + 7);
+}
+
+TEST_F(SmBench, LoadsOfOneLineGoAtTheRateOfTheirAddresses) {
+  build({{"load_store.address_lanes", "10"}});
+  EXPECT_NEAR(cycles_per("", "ld.volatile.global.u32 %r1, [%mine]; add.u32 %t, %t, %r1;",
+                         "st.global.b32 [%mine], %t;", 1024),
+              1024 / 10.0, 1);
+}
+
 // 32 warps hide the latency, so each round of 1024 threads takes 1024 / lanes cycles.
 TEST_F(SmBench, ManyWarpsRunAtTheUnitsRate) {
   build({{"fp32.lanes", "64"}, {"sfu.lanes", "8"}, {"sfu.shared", "true"}});

@@ -27,8 +27,8 @@ void fuse_arithmetic(Function& function, Builder& builder);
 // Makes negations and absolute values part of the operands that read them.
 void fold_signs(Function& function);
 
-// Turns neighbouring loads from shared memory into vector loads, where alignment is certain.
-void merge_shared_loads(Function& function, const Builder& builder);
+// Turns neighbouring shared or constant loads into vector loads, where alignment is certain.
+void merge_loads(Function& function, const Builder& builder);
 
 // Makes an instruction part of the one that reads it, where the machine has one for both. From
 // here on, an instruction with feeders has its shape only in name.

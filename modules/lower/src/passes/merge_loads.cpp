@@ -126,17 +126,20 @@ void merge(const Run& run, const Alignments& alignments, unsigned bytes) {
   }
 }
 
-bool is_shared_load(const Instruction& instruction) {
-  return instruction.shape == Shape::access && instruction.space == Space::shared &&
-         instruction.order == order::kReads && !instruction.guard;
+bool may_merge(const Instruction& instruction) {
+  if (instruction.shape != Shape::access || instruction.guard) return false;
+  // At a fixed address a constant is an operand, and no load.
+  if (instruction.space == Space::constant) return instruction.memory().untimed == 0;
+  return instruction.space == Space::shared && instruction.order == order::kReads;
 }
 
 void merge_in_block(Block& block, const Alignments& alignments, const std::vector<bool>& single) {
-  // By the base's kind and index, and whether the values are wide.
-  std::map<std::tuple<Value::Kind, std::uint32_t, bool>, Run> runs;
+  // By the base's kind and index, whether the values are wide, and whether they are shared.
+  std::map<std::tuple<Value::Kind, std::uint32_t, bool, bool>, Run> runs;
   const auto close = [&](auto first, auto last) {
     for (auto run = first; run != last; ++run) {
-      for (unsigned bytes : {16, 8}) merge(run->second, alignments, bytes);
+      if (std::get<3>(run->first)) merge(run->second, alignments, 16);
+      merge(run->second, alignments, 8);  // the widest load of constants
     }
     runs.erase(first, last);
   };
@@ -145,31 +148,30 @@ void merge_in_block(Block& block, const Alignments& alignments, const std::vecto
         instruction.space == Space::shared || instruction.space == Space::generic;
     if (instruction.has_effects() && may_alias) close(runs.begin(), runs.end());
     const std::vector<Value> results = instruction.results;
-    if (is_shared_load(instruction) && results.size() == 1 && single[results[0].index]) {
+    if (may_merge(instruction) && results.size() == 1 && single[results[0].index]) {
       const bool wide = results[0].width == Width::wide;
       const Value& base = instruction.sources[0];
       if (instruction.memory().element_bytes == (wide ? 8 : 4)) {
-        runs[{base.kind, base.index, wide}].emplace(instruction.op.offset, &instruction);
+        runs[{base.kind, base.index, wide, instruction.space == Space::shared}].emplace(
+            instruction.op.offset, &instruction);
       }
     }
     for (const Value& result : results) {
-      close(runs.lower_bound({result.kind, result.index, false}),
-            runs.upper_bound({result.kind, result.index, true}));
+      close(runs.lower_bound({result.kind, result.index, false, false}),
+            runs.upper_bound({result.kind, result.index, true, true}));
     }
   }
   close(runs.begin(), runs.end());
-  const auto is_merged = [](const Instruction& i) {
-    return is_shared_load(i) && i.results.empty();
-  };
+  const auto is_merged = [](const Instruction& i) { return may_merge(i) && i.results.empty(); };
   block.code.erase(std::remove_if(block.code.begin(), block.code.end(), is_merged),
                    block.code.end());
 }
 
 }  // namespace
 
-void merge_shared_loads(Function& function, const Builder& builder) {
+void merge_loads(Function& function, const Builder& builder) {
   const auto has_candidates = [](const Block& block) {
-    return std::count_if(block.code.begin(), block.code.end(), is_shared_load) > 1;
+    return std::count_if(block.code.begin(), block.code.end(), may_merge) > 1;
   };
   if (std::none_of(function.blocks.begin(), function.blocks.end(), has_candidates)) return;
   const Alignments alignments(function, builder);
