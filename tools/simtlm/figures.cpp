@@ -50,10 +50,6 @@ double Figures::active_lanes() const {
   return ratio(count(kThreadInstructions), count("warp_instructions"));
 }
 
-bool Figures::has_occupancy() const {
-  return launches == 0 || counters.count(kActiveSmCycles) != 0;
-}
-
 double Figures::occupancy(const gpu::Limits& limits) const {
   return ratio(count(kResidentWarpCycles), double(count(kActiveSmCycles)) * limits.sm.warps);
 }

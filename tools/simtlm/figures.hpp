@@ -27,7 +27,6 @@ struct Figures {
   double ipc() const;
   double thread_ipc() const;
   double active_lanes() const;
-  bool has_occupancy() const;  // an unfinished kernel has none
   double occupancy(const gpu::Limits& limits) const;
   double utilization(unsigned unit, const gpu::Limits& limits) const;
 

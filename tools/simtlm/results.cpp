@@ -66,7 +66,7 @@ void add_figures(Json& object, const Figures& figures, bool timed, const gpu::Li
   if (timed) {
     object["ipc"] = figures.ipc();
     object["thread_ipc"] = figures.thread_ipc();
-    if (figures.has_occupancy()) object["occupancy"] = figures.occupancy(limits);
+    object["occupancy"] = figures.occupancy(limits);
     for (unsigned unit = 0; unit < isa::kUnits; ++unit) {
       if (limits.unit_lanes[unit] == 0) continue;
       object["utilization"][isa::kUnitNames[unit]] = figures.utilization(unit, limits);

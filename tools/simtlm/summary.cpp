@@ -48,7 +48,7 @@ Row timed_cells(const Figures& figures, const Figures& total, const gpu::Limits&
           std::to_string(figures.launches),
           std::to_string(figures.cycles),
           fmt::format("{:.2f}", figures.ipc()),
-          figures.has_occupancy() ? percent(figures.occupancy(limits)) : "-",
+          percent(figures.occupancy(limits)),
           hit_rate(figures, "l1"),
           hit_rate(figures, "l2"),
           fmt::format("{:.1f}", ratio(moved, figures.seconds()) / 1e9)};
