@@ -65,13 +65,6 @@ class Program(TerminalTest):
         results = self.results("--", "sh", "-c", script, status=-signal.SIGTERM)
         self.assertEqual(results["status"], 128 + signal.SIGTERM)
 
-    def compile(self, source: str) -> str:
-        nvcc = os.environ.get("SIMTLM_NVCC", "nvcc")
-        libraries = os.environ.get("SIMTLM_CUDA_LIBRARY_DIR", ".")
-        subprocess.run([nvcc, "-arch=sm_75", "-cudart", "shared", f"-L{libraries}", "-o", "program",
-                        self.write("program.cu", source)], cwd=self.folder, check=True)
-        return "./program"
-
     def test_something_unsupported_fails_check_and_a_run_that_ignores_it(self) -> None:
         program = self.compile("""
             __global__ void square(double* x) { if (x) *x *= *x; }

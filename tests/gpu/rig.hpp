@@ -21,7 +21,8 @@ class Rig : gpu::Observer, isa::Services {
     const sm::Demand demand{kernel.launch->config().block.x, 32, shared_bytes};
     machine->launch(
         {"probe", kernel.launch, demand, 0,
-         [this](gpu::Machine::KernelOutcome done) { outcomes.push_back(std::move(done)); }, gpu});
+         [this](gpu::Machine::KernelOutcome done) { outcomes.push_back(std::move(done)); }, gpu,
+         true, launches_++});
   }
   gpu::Machine::KernelOutcome run(const Kernel& kernel, std::uint32_t shared_bytes = 0) {
     launch(kernel, shared_bytes);
@@ -33,14 +34,19 @@ class Rig : gpu::Observer, isa::Services {
   std::shared_ptr<const gpu::Hardware> hardware;
   std::unique_ptr<gpu::Machine> machine;
   std::vector<gpu::Machine::KernelOutcome> outcomes;
+  std::vector<gpu::Sample> samples;
+  std::vector<std::string> problems;
 
  private:
   void kernel_finished(const gpu::KernelResult&) override {}
-  void problem(Problem, const std::string&) override {}
+  void sampled(const gpu::Sample& sample) override { samples.push_back(sample); }
+  void problem(Problem, const std::string& message) override { problems.push_back(message); }
   void progress(const std::string&, std::uint64_t, std::uint64_t) override {}
   void print(std::string_view) override {}
   std::uint64_t heap_allocate(std::uint64_t) override { return 0; }
   bool heap_free(std::uint64_t) override { return false; }
+
+  std::uint64_t launches_ = 0;
 };
 
 // Leaves the thread's index in the grid in %r0.

@@ -38,7 +38,14 @@ class Kernel {
     config.block.x = threads;
     config.parameters.resize(sizeof kAddress);
     std::memcpy(config.parameters.data(), &kAddress, sizeof kAddress);
-    launch = std::make_shared<isa::Launch>(module.lower("probe", {}), config, memory_);
+    program_ = module.lower("probe", {});
+    launch = std::make_shared<isa::Launch>(program_, config, memory_);
+  }
+
+  void make_cooperative() {
+    isa::LaunchConfig config = launch->config();
+    config.grid_workspace = kAddress;
+    launch = std::make_shared<isa::Launch>(program_, config, memory_);
   }
 
   void move_to_host() {
@@ -66,6 +73,7 @@ class Kernel {
 
   std::vector<Line> lines_;
   isa::AddressSpace memory_;
+  std::shared_ptr<const isa::Program> program_;
 };
 
 inline std::string repeat(unsigned times, const std::string& text) {
