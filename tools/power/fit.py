@@ -66,7 +66,7 @@ def fit_volta(folder: Path, titan: Card) -> list[Card]:
     rows = tables.programs(folder, "Tesla V100", 80) + tables.roofline(folder, "V100 PCIe", 80)
     v100 = fit(Card("v100", 1380, start, V100_CURVE), rows, "V100s' watts [dvfs] [roofline]")
     slope = (1 - v100.curve[1237]) / (1380 - 1237)
-    v100.curve[1530] = round(1 + slope * 150, 3)
+    v100.curve[1630] = round(1 + slope * 250, 3)  # which no row reaches
 
     # Of the Quadro, only what it draws at rest is known apart from the kernels that judge it.
     at_rest = (tables.figure(folder, "Quadro GV100", "constant_power") +

@@ -233,6 +233,7 @@ void Engine::reset(unsigned domain) {
 
 void Engine::clear_counts(LaunchSlot launch, unsigned domain) {
   for (Stage* stage : domains_[domain].stages) {
+    if (stage->settle_) stage->settle_(now_);
     std::fill_n(stage->counts_.begin() + launch * stage->counters_, stage->counters_, 0);
   }
 }

@@ -11,9 +11,13 @@ template <typename Probe>
 class Monitor final : public engine::Block {
  public:
   Monitor(const sc_core::sc_module_name& name, const engine::BlockContext& context)
-      : Block(name, context), relay_(stage()), in_(*this, stage()), out_(*this, stage()) {
+      : Block(name, context), relay_(*this, stage()), in_(*this, stage()), out_(*this, stage()) {
     in_.socket().bind(relay_);
     out_.socket.bind(relay_);
+    stage().on_settle([this](Time) {
+      relay_.tally.flush();
+      return false;
+    });
   }
 
   void reset() override { relay_.probe = {}; }
@@ -23,38 +27,42 @@ class Monitor final : public engine::Block {
   using Protocol = engine::Protocol<Payload>;
   using TargetPort = engine::TargetPort<Payload>;
 
-  // All that a transaction touches, in one line of the host's cache.
-  struct alignas(64) Relay final : tlm::tlm_fw_transport_if<Protocol>,
-                                   tlm::tlm_bw_transport_if<Protocol> {
-    explicit Relay(engine::Stage& counters) : stage(counters) {}
+  // All that a transaction touches, in one pair of lines of the host's cache.
+  struct alignas(128) Relay final : tlm::tlm_fw_transport_if<Protocol>,
+                                    tlm::tlm_bw_transport_if<Protocol> {
+    Relay(Monitor& monitor, engine::Stage& stage) : owner(monitor), tally(stage) {}
 
     tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
                                        sc_core::sc_time& delay) override {
       if (phase != tlm::BEGIN_REQ) return target->nb_transport_fw(payload, phase, delay);
       const tlm::tlm_sync_enum status = target->nb_transport_fw(payload, phase, delay);
-      if (status == tlm::TLM_COMPLETED) probe.completed(payload, stage);
+      if (status == tlm::TLM_COMPLETED) probe.completed(payload, tally);
       return status;
     }
     tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
                                        sc_core::sc_time& delay) override {
-      if (phase == tlm::BEGIN_RESP) probe.answered(payload, stage);
+      if (phase == tlm::BEGIN_RESP) probe.answered(payload, tally);
       return initiator->nb_transport_bw(payload, phase, delay);
     }
     void b_transport(Payload& payload, sc_core::sc_time& delay) override {
-      target->b_transport(payload, delay);
+      owner.out_.socket->b_transport(payload, delay);
     }
-    unsigned transport_dbg(Payload& payload) override { return target->transport_dbg(payload); }
+    unsigned transport_dbg(Payload& payload) override {
+      return owner.out_.socket->transport_dbg(payload);
+    }
     bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) override {
-      return target->get_direct_mem_ptr(payload, dmi);
+      return owner.out_.socket->get_direct_mem_ptr(payload, dmi);
     }
     void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override {
-      initiator->invalidate_direct_mem_ptr(first, last);
+      owner.in_.socket()->invalidate_direct_mem_ptr(first, last);
     }
 
-    tlm::tlm_fw_transport_if<Protocol>* target = nullptr;
-    tlm::tlm_bw_transport_if<Protocol>* initiator = nullptr;
-    engine::Stage& stage;
+    // What the sockets are bound to, as the one interface that transactions use.
+    tlm::tlm_fw_nonblocking_transport_if<Payload>* target = nullptr;
+    tlm::tlm_bw_nonblocking_transport_if<Payload>* initiator = nullptr;
+    Monitor& owner;
     Probe probe;
+    typename Probe::Counts tally;
   };
 
   class In final : public TargetPort {

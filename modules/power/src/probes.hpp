@@ -7,6 +7,7 @@
 #include "simtlm/engine/memory_payload.hpp"
 #include "simtlm/protocols/issue_payload.hpp"
 #include "simtlm/protocols/shared_payload.hpp"
+#include "tally.hpp"
 
 namespace simtlm::power {
 
@@ -14,6 +15,8 @@ namespace simtlm::power {
 class IssueProbe {
  public:
   using Payload = protocols::IssuePayload;
+  enum Counter : unsigned { kAwakeCycles, kAwakeLaneCycles, kInstructions, kOperands, kLanes };
+  using Counts = Tally<kLanes + isa::kUnits>;
 
   static std::vector<engine::CounterSpec> counters() {
     std::vector<engine::CounterSpec> specs = {
@@ -28,27 +31,25 @@ class IssueProbe {
     return specs;
   }
 
-  void completed(const Payload& issue, engine::Stage& stage) {
+  void completed(const Payload& issue, Counts& tally) {
     const isa::MicroOp& op = *issue.op;
-    const std::uint64_t lanes = issue.lanes;
+    const unsigned lanes = issue.lanes;
     const Cycle awake = std::min(issue.cycle + 1 - counted_until_, kLongestWait);
     counted_until_ = issue.cycle + 1;
     if (issue.kind == Payload::Kind::warp_left) --warps_;
-    std::uint64_t* counts = stage.counts_of(issue.launch);
+    auto& counts = tally.of(issue.launch);
     counts[kAwakeCycles] += awake;
     counts[kAwakeLaneCycles] += awake * lanes;
     counts[kInstructions] += 1;
     counts[kOperands] += op.register_count * lanes;
     counts[kLanes + unsigned(op.unit)] += op.passes * lanes;
   }
-  void answered(const Payload& news, engine::Stage&) {
+  void answered(const Payload& news, Counts&) {
     if (news.kind == Payload::Kind::warp_left) --warps_;
     if (news.kind == Payload::Kind::warp_started && warps_++ == 0) counted_until_ = news.cycle;
   }
 
  private:
-  enum Counter : unsigned { kAwakeCycles, kAwakeLaneCycles, kInstructions, kOperands, kLanes };
-
   // A scheduler that issues nothing for longer counts as asleep for the rest.
   static constexpr Cycle kLongestWait = 1024;
 
@@ -59,23 +60,26 @@ class IssueProbe {
 struct SharedProbe {
   using Payload = protocols::SharedPayload;
   enum Counter : unsigned { kRequests, kWavefronts };
+  using Counts = Tally<kWavefronts + 1>;
 
   static std::vector<engine::CounterSpec> counters() {
     return {{"{}.requests", "accesses and shuffles"},
             {"{}.wavefronts", "their passes through the banks"}};
   }
 
-  static void completed(const Payload& access, engine::Stage& stage) {
-    stage.count(kRequests, access.launch);
-    stage.count(kWavefronts, access.launch, access.wavefronts);
+  static void completed(const Payload& access, Counts& tally) {
+    auto& counts = tally.of(access.launch);
+    counts[kRequests] += 1;
+    counts[kWavefronts] += access.wavefronts;
   }
-  static void answered(const Payload& access, engine::Stage& stage) { completed(access, stage); }
+  static void answered(const Payload& access, Counts& tally) { completed(access, tally); }
 };
 
 // Counts a request when it is answered, since only then is it known how it was served.
 struct MemoryProbe {
   using Payload = engine::MemoryPayload;
   enum Counter : unsigned { kRequests, kBytes, kHits, kActivations };
+  using Counts = Tally<kActivations + 1>;
 
   static std::vector<engine::CounterSpec> counters() {
     return {{"{}.requests", "each for part of one line"},
@@ -84,17 +88,15 @@ struct MemoryProbe {
             {"{}.activations", "requests that opened a DRAM row"}};
   }
 
-  static void completed(const Payload& request, engine::Stage& stage) {
+  static void completed(const Payload& request, Counts& tally) {
     if (request.kind == Payload::Kind::invalidate) return;
-    std::uint64_t* counts = stage.counts_of(request.launch);
+    auto& counts = tally.of(request.launch);
     counts[kRequests] += 1;
-    counts[kBytes] += std::uint64_t{engine::kSectorBytes} * count_bits(request.sectors);
+    counts[kBytes] += engine::kSectorBytes * count_bits(request.sectors);
     counts[kHits] += request.served == Payload::Served::hit ? 1 : 0;
     counts[kActivations] += request.served == Payload::Served::opened_row ? 1 : 0;
   }
-  static void answered(const Payload& response, engine::Stage& stage) {
-    completed(response, stage);
-  }
+  static void answered(const Payload& response, Counts& tally) { completed(response, tally); }
 };
 
 }  // namespace simtlm::power
