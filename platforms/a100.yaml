@@ -64,7 +64,7 @@ pcie: {bandwidth: 25GB/s}
 # on benchmarks held out.
 power:
   voltages: [0.828V at 819MHz, 0.839V at 966MHz, 0.885V at 1111MHz, 0.929V at 1264MHz,
-             1V at 1410MHz, 1.074V at 1563MHz]
+             1V at 1410MHz, 1.124V at 1665MHz]
   board: 16.1W
   leakage: 78.5mW
   sm_cycle: 109pJ

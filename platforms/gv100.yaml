@@ -23,7 +23,7 @@ dispatcher: {launch_latency: 4.4us}
 # v100's coefficients, with a board that makes up this card's 55 W at rest [energy].
 power:
   voltages: [0.828V at 802MHz, 0.839V at 945MHz, 0.885V at 1087MHz, 0.929V at 1237MHz,
-             1V at 1380MHz, 1.074V at 1530MHz]
+             1V at 1380MHz, 1.124V at 1630MHz]
   board: 26.2W
   leakage: 99.2mW
   sm_cycle: 131pJ

@@ -56,7 +56,7 @@ pcie: {bandwidth: 50GB/s}
 # on benchmarks held out.
 power:
   voltages: [0.828V at 1151MHz, 0.839V at 1356MHz, 0.885V at 1560MHz, 0.929V at 1775MHz,
-             1V at 1980MHz, 1.074V at 2195MHz]
+             1V at 1980MHz, 1.124V at 2339MHz]
   board: 19.7W
   leakage: 64.6mW
   sm_cycle: 107pJ

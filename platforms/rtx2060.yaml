@@ -58,7 +58,7 @@ copy_engine: {memory_bandwidth: 280GB/s}
 # NOT MEASURED: v100's, of the same process, with GDDR6.
 power:
   voltages: [0.828V at 976MHz, 0.839V at 1150MHz, 0.885V at 1323MHz, 0.929V at 1506MHz,
-             1V at 1680MHz, 1.074V at 1863MHz]
+             1V at 1680MHz, 1.124V at 1984MHz]
   board: 14.5W
   leakage: 99.2mW
   sm_cycle: 131pJ

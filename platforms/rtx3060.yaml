@@ -43,7 +43,7 @@ pcie: {bandwidth: 25GB/s}
 # NOT MEASURED: fitted to one kernel on the A40, of the same family [roofline].
 power:
   voltages: [0.828V at 1032MHz, 0.839V at 1217MHz, 0.885V at 1400MHz, 0.929V at 1593MHz,
-             1V at 1777MHz, 1.074V at 1970MHz]
+             1V at 1777MHz, 1.124V at 2099MHz]
   board: 18.1W
   leakage: 129mW
   sm_cycle: 239pJ

@@ -26,7 +26,7 @@ copy_engine: {memory_bandwidth: 420GB/s}
 # NOT MEASURED: fitted to one kernel on the A40, of the same family [roofline].
 power:
   voltages: [0.828V at 1002MHz, 0.839V at 1181MHz, 0.885V at 1359MHz, 0.929V at 1546MHz,
-             1V at 1725MHz, 1.074V at 1912MHz]
+             1V at 1725MHz, 1.124V at 2038MHz]
   board: 24.1W
   leakage: 129mW
   sm_cycle: 239pJ

@@ -121,7 +121,7 @@ power:
   type: power_model
   nominal_voltage: 1V
   voltages: [0.828V at 802MHz, 0.839V at 945MHz, 0.885V at 1087MHz, 0.929V at 1237MHz,
-             1V at 1380MHz, 1.074V at 1530MHz]
+             1V at 1380MHz, 1.124V at 1630MHz]
   board: 14.5W
   leakage: 99.2mW
   sm_cycle: 131pJ
