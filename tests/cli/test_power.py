@@ -2,9 +2,10 @@
 import re
 import unittest
 
-from command import ROOT, SAXPY, CommandTest
+from command import ROOT, SAXPY, SIMTLM, CommandTest
 
 SGEMM = str(ROOT / "kernels/sgemm.yaml")
+ROOFLINE = SIMTLM.parents[1] / "kernels/roofline"
 TDP_WATTS = {"fx5600": 171, "fx5800": 189, "gtx285": 204, "gtx480": 250, "c2050": 247, "k10": 112.5,
              "gtx980": 165, "gtx1080ti": 250, "v100": 250, "gv100": 250, "rtx2060": 160,
              "rtx3060": 170, "rtx3070": 220, "a100": 400, "h100": 700}
@@ -46,6 +47,13 @@ class Outputs(CommandTest):
             with self.subTest(name):
                 watts = self.results("--platform", name, SAXPY)["total"]["power_w"]
                 self.assertTrue(0.1 * tdp < watts < tdp, watts)
+
+    @unittest.skipUnless(ROOFLINE.exists(), "needs a CUDA toolkit")
+    def test_the_roofline_kernel_draws_what_four_v100s_do(self) -> None:
+        kernels = self.results("--", str(ROOFLINE), "--elements", "16", "0", "64")["kernels"]
+        # Their means, from the README of github.com/RRZE-HPC/gpu-benches.
+        for kernel, watts in zip(kernels, (130.75, 234.25)):
+            self.assertAlmostEqual(kernel["power_w"], watts, delta=0.12 * watts)
 
 
 class BadPlatforms(CommandTest):

@@ -73,6 +73,20 @@ TEST(Monitors, CountLanesBytesAndHits) {
   EXPECT_EQ(outcome.counters.at("power.issue.awake_lane_cycles"), 20 * awake);
 }
 
+TEST(Monitors, KeepKernelsThatShareAnSmApart) {
+  Rig rig;
+  const Kernel small(kMixed, 80, 64, 1 << 16);
+  const Kernel large(kMixed, 80, 256, 1 << 16);
+  rig.launch(small, 8192);
+  rig.run(large, 8192);
+  ASSERT_EQ(rig.outcomes.size(), 2);
+  for (const auto& outcome : rig.outcomes) {
+    const Counts& counts = outcome.counters;
+    EXPECT_EQ(counts.at("power.issue.instructions"), counts.at("warp_instructions"));
+    EXPECT_EQ(counts.at("power.shared.wavefronts"), counts.at("shared.wavefronts"));
+  }
+}
+
 TEST(Monitors, SeeHostMemoryOnPcie) {
   Rig rig;
   Kernel kernel("st.global.u32 [%mine], %t;", 1, 64);

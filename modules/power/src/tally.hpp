@@ -27,9 +27,9 @@ class Tally {
 
   [[gnu::noinline]] void flush() {
     if (std::exchange(transactions_, 0) == 0) return;
-    for (unsigned counter = 0; counter < kCounters; ++counter) {
-      stage_.count(counter, launch_, std::exchange(counts_[counter], 0));
-    }
+    std::uint64_t* totals = stage_.counts_of(launch_);
+    for (unsigned counter = 0; counter < kCounters; ++counter) totals[counter] += counts_[counter];
+    counts_ = {};
   }
 
  private:
