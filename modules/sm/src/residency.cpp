@@ -9,6 +9,7 @@ Residency::Residency(unsigned sm_id, unsigned warps, unsigned schedulers)
 
 ResidentBlock& Residency::admit(const Grid& grid, std::uint64_t index, Cycle now) {
   warps_.resize(slots_each_ * slots_.size());  // not before, so that an unused SM costs nothing
+  first_choice_ = blocks_.in_use() == 0 ? 0 : (first_choice_ + 1) % slots_.size();
   ResidentBlock& block = blocks_.take();
   block.threads.start(*grid.launch, index, sm_id_);
   block.live_warps = block.threads.warp_count();
@@ -29,13 +30,15 @@ ResidentBlock& Residency::admit(const Grid& grid, std::uint64_t index, Cycle now
 }
 
 WarpContext& Residency::take_slot() {
-  const auto emptiest =
-      std::min_element(slots_.begin(), slots_.end(),
-                       [](const Slots& a, const Slots& b) { return a.count < b.count; });
-  const unsigned scheduler = emptiest - slots_.begin();
-  const unsigned slot = lowest_bit(~emptiest->taken);
-  emptiest->taken |= bit(slot);
-  ++emptiest->count;
+  unsigned scheduler = first_choice_;
+  for (unsigned step = 1; step < slots_.size(); ++step) {
+    const unsigned other = (first_choice_ + step) % slots_.size();
+    if (slots_[other].count < slots_[scheduler].count) scheduler = other;
+  }
+  Slots& emptiest = slots_[scheduler];
+  const unsigned slot = lowest_bit(~emptiest.taken);
+  emptiest.taken |= bit(slot);
+  ++emptiest.count;
   WarpContext& context = warp(scheduler, slot);
   context.scheduler = scheduler;
   context.slot = slot;

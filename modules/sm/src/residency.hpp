@@ -35,6 +35,9 @@ class Residency {
 
   unsigned sm_id_;
   unsigned slots_each_;
+  // Among equals. It moves on with each block, or one scheduler would get every block's first
+  // warp, which often has the most to do.
+  unsigned first_choice_ = 0;
   std::vector<Slots> slots_;  // by scheduler
   std::vector<WarpContext> warps_;
   engine::Pool<ResidentBlock> blocks_;
