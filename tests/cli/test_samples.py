@@ -88,7 +88,8 @@ class SamplesTest(CommandTest):
         self.write("top.yaml", "extends: board/base.yaml\ngovernor: {policy: race}\n")
         program = self.compile(PROGRAM)
         tuning = ["--set", "governor.race.slow=700MHz", "--set", "governor.switch_latency=1us"]
-        for choice in ("--platform top.yaml", "--set plugins=board/race.so --set governor.policy=race"):
+        by_hand = "--set plugins=board/race.so --set governor.policy=race"
+        for choice in ("--platform top.yaml", by_hand):
             results = self.results("--samples", "s.csv", *choice.split(), *tuning, "--", program)
             self.assertEqual(results["resolved_platform"]["plugins"], "race.so")
             for kernel in results["kernels"]:
