@@ -47,6 +47,7 @@ sm:
   # ptxas leaves 12 cycles before a guard, 8 before an address, and 5 after any branch. [ptxas]
   guard_delay: 8
   branch: {stall: 5, latency: 14}
+  fetch: {prefetch_lines: 16}  # enough to stream straight-line code from L2
   load_store:
     operand_delay: 4
     address_lanes: 18  # 1.75 cycles for a load of 32 words that hits [ubench]
