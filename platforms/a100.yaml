@@ -47,14 +47,15 @@ l2:
   bytes_per_cycle: 63  # 5420 GB/s [curves]
   far_latency: 113  # 148 cycles of the core [luo]
 
-# HBM2e: five stacks of 16 pseudo-channels. The timings are v100's in nanoseconds.
+# HBM2e: five stacks of 16 pseudo-channels. The timings are v100's in nanoseconds, but for refresh.
 dram:
   count: 80
   bus_bytes: 16
   latency: 232  # 551 cycles for a load [curves]
   write_wait: 900
+  refresh: all_banks  # stores reach 93% of the pins' rate [curves]
   timing: {rcd: 22, rp: 22, ras: 53, rc: 75, cl: 22, wl: 7, wr: 25, wtr: 15, rtp: 7, rrd: 4, faw: 22,
-           ccd: 4, rtw: 9, refi: 6210, rfc: 363}
+           ccd: 4, rtw: 9, refi: 6210, rfc: 380}
 
 copy_engine: {memory_bandwidth: 1740GB/s}  # [curves]
 pcie: {bandwidth: 25GB/s}

@@ -41,12 +41,16 @@ l2:
   latency: 26  # [curves]
   far_latency: 131  # 160 cycles of the core; an H800's is 156 [luo]
 
-# HBM3 on a 5120-bit bus. The timings are v100's in nanoseconds, but for those that follow the bus.
+# HBM3 on a 5120-bit bus. The timings are v100's in nanoseconds, but for those that follow the bus,
+# and for rfc, which is set to match the streams. [curves]
 dram:
   latency: 290  # [curves]
   write_wait: 1500
+  banks: 64
+  bank_groups: 16
+  refresh: per_bank  # stores reach 99% of the pins' rate [curves]
   timing: {rcd: 36, rp: 36, ras: 87, rc: 123, cl: 36, wl: 12, wr: 42, wtr: 24, rtp: 12, refi: 10210,
-           rfc: 597}
+           rfc: 314}
 
 copy_engine: {memory_bandwidth: 2800GB/s}
 pcie: {bandwidth: 50GB/s}

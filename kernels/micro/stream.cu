@@ -25,6 +25,7 @@ __global__ void scale(Arrays x) { x.a[element()] = x.b[element()] * 1.25; }
 __global__ void triad(Arrays x) {
   x.a[element()] = x.b[element()] * x.d[element()] + x.c[element()];
 }
+__global__ void axpy(Arrays x) { x.a[element()] = x.b[element()] * 1.25 + x.c[element()]; }
 __global__ void stencil3(Arrays x) {
   const double* b = x.b + element();
   x.a[element()] = 0.5 * b[-1] - b[0] + 0.5 * b[1];
@@ -39,9 +40,9 @@ struct Kernel {
   void (*function)(Arrays);
   int bytes;  // for each element
 };
-const Kernel kKernels[] = {{"init", init, 8},          {"read", load, 8},
-                           {"scale", scale, 16},       {"triad", triad, 32},
-                           {"stencil3", stencil3, 16}, {"stencil5", stencil5, 16}};
+const Kernel kKernels[] = {
+    {"init", init, 8},  {"read", load, 8},          {"scale", scale, 16},      {"triad", triad, 32},
+    {"axpy", axpy, 24}, {"stencil3", stencil3, 16}, {"stencil5", stencil5, 16}};
 
 struct Shape {
   int threads, blocks;

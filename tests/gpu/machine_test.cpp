@@ -139,7 +139,7 @@ TEST(Carveout, TakesItsBytesFromTheL1ForAsLongAsTheKernelRuns) {
 
 // 64 warps on two SMs, and a slice that takes 10 cycles for each turn.
 TEST(Atomics, AWarpsIntegerAdditionsToOneAddressTakeOneTurnAndItsExchanges32) {
-  Rig rig({"l2.atomic.interval=10"});
+  Rig rig({"l2.atomic.interval=10"}, "v100");
   const auto cycles = [&](const std::string& atomic) {
     const Kernel few(atomic, 1, 1024), many(atomic, 2, 1024);
     rig.run(few);

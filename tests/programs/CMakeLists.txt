@@ -29,6 +29,9 @@ add_test(NAME resemblance COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE
 
 # These simulate millions of requests, which is too slow unoptimised.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-  add_test(NAME silicon.v100 COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_silicon.py
-                                     $<TARGET_FILE:simtlm> ${PROJECT_BINARY_DIR}/kernels)
+  foreach(platform v100 a100 h100)
+    add_test(NAME silicon.${platform}
+             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_silicon.py
+                     $<TARGET_FILE:simtlm> ${PROJECT_BINARY_DIR}/kernels ${platform})
+  endforeach()
 endif()
