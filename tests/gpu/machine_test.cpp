@@ -137,17 +137,17 @@ TEST(Carveout, TakesItsBytesFromTheL1ForAsLongAsTheKernelRuns) {
   EXPECT_EQ(rig.run(kernel, 0).counters.at("l1.read_misses"), 2048);
 }
 
-// 64 warps on two SMs, and a slice that takes 10 cycles for each turn.
+// 64 more warps, and a slice that takes 10 cycles for each turn.
 TEST(Atomics, AWarpsIntegerAdditionsToOneAddressTakeOneTurnAndItsExchanges32) {
   Rig rig({"l2.atomic.interval=10"}, "v100");
   const auto cycles = [&](const std::string& atomic) {
-    const Kernel few(atomic, 1, 1024), many(atomic, 2, 1024);
+    const Kernel few(atomic, 2, 1024), many(atomic, 4, 1024);
     rig.run(few);
     rig.run(many);
     return double(rig.run(many).cycles - rig.run(few).cycles);
   };
-  EXPECT_NEAR(cycles("red.global.add.u32 [%base], 1;"), 32 * 10, 32);
-  EXPECT_NEAR(cycles("atom.global.exch.b32 %r1, [%base], 1;"), 32 * 32 * 10, 32);
+  EXPECT_NEAR(cycles("red.global.add.u32 [%base], 1;"), 64 * 10, 64);
+  EXPECT_NEAR(cycles("atom.global.exch.b32 %r1, [%base], 1;"), 64 * 32 * 10, 64);
 }
 
 TEST(Policies, AnL2ThatHoldsTheDataIsFaster) {
