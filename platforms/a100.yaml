@@ -44,6 +44,7 @@ l2:
   count: 80  # [sheet]
   size: 40MiB  # [driver]
   latency: 16  # [curves]
+  mshrs: 192
   bytes_per_cycle: 63  # 5420 GB/s [curves]
   far_latency: 113  # 148 cycles of the core [luo]
 
@@ -52,6 +53,8 @@ dram:
   count: 80
   bus_bytes: 16
   latency: 232  # 551 cycles for a load [curves]
+  queue: 64
+  write_batch: 40
   write_wait: 900
   refresh: all_banks  # stores reach 93% of the pins' rate [curves]
   timing: {rcd: 22, rp: 22, ras: 53, rc: 75, cl: 22, wl: 7, wr: 25, wtr: 15, rtp: 7, rrd: 4, faw: 22,

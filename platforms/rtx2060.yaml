@@ -37,7 +37,7 @@ sm:
   icache: {latency: 60}
 
 crossbar: {latency: 90}  # 236 cycles for an L2 hit [arch]
-l2: {count: 12, size: 3MiB, bytes_per_cycle: 40}  # [vendor], [mt4g]
+l2: {count: 12, mshrs: 192, size: 3MiB, bytes_per_cycle: 40}  # [vendor], [mt4g]
 
 # GDDR6 on a 192-bit bus [vendor], in channels of 16 bits.
 dram:
@@ -47,6 +47,8 @@ dram:
   banks: 16
   bank_groups: 4
   row_bytes: 2KiB
+  queue: 64
+  write_batch: 40
   overhead: 9  # 307 GB/s [bench]
   latency: 180  # 472 cycles for a load [arch]
   timing: {rcd: 26, rp: 26, ras: 49, rc: 75, cl: 24, wl: 6, wr: 26, wtr: 10, rtp: 4, rrd: 8, faw: 32,

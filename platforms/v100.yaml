@@ -85,6 +85,7 @@ l2:
   ways: 16
   replacement: lru
   latency: 24
+  mshrs: 48  # reads reach 97% of the pins' rate [curves]
   dirty_ways: 8  # a kernel leaves at most half of the L2 dirty [counters]
   partial_writes: mask  # [counters]
 
@@ -96,11 +97,11 @@ dram:
   clock: dram
   bus_bytes: 32
   policy: frfcfs
-  latency: 95  # 430 cycles for a load [curves]
-  queue: 64
-  write_batch: 40
+  latency: 102  # 440 cycles for a load, 2% above the card's, to suit the streams [curves]
+  queue: 96
+  write_batch: 64
   write_wait: 500
-  timing: {wtr: 8, rtw: 5, rfc: 200}
+  timing: {wtr: 14, rtw: 10, rfc: 200}
 
 dispatcher: {type: dispatcher, policy: round_robin, latency: 155}  # [curves]
 copy_engine: {type: copy_engine, memory_bandwidth: 800GB/s}
