@@ -45,8 +45,7 @@ Way* TagArray::note_write(unsigned set, Way& way, unsigned sectors, unsigned lim
   for (unsigned index = 0; index < ways_; ++index) {
     if (ways[index].dirty == 0) continue;
     ++dirty;
-    oldest =
-        std::max(oldest, unsigned{std::uint16_t(writes_ - ways[index].written)} << 16 | index);
+    oldest = std::max(oldest, unsigned{std::uint16_t(writes_ - ways[index].written)} << 16 | index);
   }
   return dirty > limit ? ways + std::uint16_t(oldest) : nullptr;
 }
