@@ -378,7 +378,8 @@ TEST(Plugins, AddBlockTypesAndPoliciesWithTheirParameters) {
   Rig rig(small() + Words{"plugins=" PARTS_PLUGIN, "mine.type=tally", "mine.amount=42",
                           "dispatcher.policy=favourite", "dispatcher.favourite.sm=5"});
   Kernel kernel("mov.u32 %r1, %smid; st.global.u32 [%base], %r1;", 1, 1);
-  EXPECT_EQ(rig.run(kernel).counters.at("mine.amount"), 42U);
+  const Outcome outcome = rig.run(kernel);
+  EXPECT_EQ(outcome.counters.at("mine.amount"), 42 * (outcome.duration / kNanosecond - 2000));
   EXPECT_EQ(kernel.word(0), 5U);
 }
 

@@ -10,19 +10,21 @@ namespace {
 using namespace simtlm;
 using engine::Quantity;
 
-// Counts its amount for the first kernel.
+// Counts its amount in each cycle, for the first kernel.
 class Tally final : public engine::Block {
  public:
   Tally(const sc_core::sc_module_name& name, const engine::BlockContext& context)
       : Block(name, context), amount_(context.parameters.number("amount")) {
-    stage().on_settle([this](Time) {
-      stage().count(0, 0, std::exchange(amount_, 0));
-      return false;
+    stage().on_settle([this](Time time) {
+      const Cycle cycle = clock().cycle_at(time);
+      stage().count(0, 0, amount_ * (cycle - std::exchange(counted_, cycle)));
+      return true;
     });
   }
 
  private:
   std::uint64_t amount_;
+  Cycle counted_ = 0;
 };
 
 class Favourite final : public gpu::DispatchPolicy {
@@ -41,11 +43,11 @@ class Favourite final : public gpu::DispatchPolicy {
 
 SIMTLM_PLUGIN(registry) {
   registry.add({"tally",
-                "Counts once",
+                "Counts cycles",
                 engine::make_block<Tally>,
-                {{"amount", Quantity::count, "1", 0, 99, "that it counts"}},
+                {{"amount", Quantity::count, "1", 0, 99, "for each cycle"}},
                 {},
-                {{"{}.amount", "as given"}}});
+                {{"{}.amount", "the amount times the cycles"}}});
   registry.add_policy<gpu::DispatchPolicy>(
       "favourite", {{"sm", Quantity::count, "0", 0, 9, "that is filled first"}},
       [](const engine::Parameters& parameters) {
