@@ -84,7 +84,7 @@ class PlatformTest : public testing::Test {
     return "no error";
   }
 
-  engine::Registry registry_;
+  mutable engine::Registry registry_;  // loading adds to it
   test::ScratchFolder folder_;
 };
 
