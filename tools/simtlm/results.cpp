@@ -152,7 +152,9 @@ void Results::write(int status, bool reached_limit, const HostUsage& usage,
   writer("\n  ]");
 
   Json resolved;
-  for (const Setting& setting : settings_of(platform)) resolved[setting.path] = setting.value;
+  for (const Setting& setting : settings_of(platform)) {
+    if (!setting.value.empty()) resolved[setting.path] = setting.value;
+  }
   resolved["links"] = links_of(platform);
   const auto write_section = [&](const std::string& name, const Json& object) {
     writer(",\n  \"" + name + "\": {\n" + member_lines(object, "    ") + "\n  }");

@@ -10,7 +10,7 @@ namespace simtlm::cli {
 
 struct Setting {
   std::string path;
-  std::string value;
+  std::string value;  // empty if it has none
   std::string help;
   const engine::ParameterSpec* spec = nullptr;  // unless it is a clock or a key of every block
 };
