@@ -103,7 +103,7 @@ def titan_x(folder: Path) -> list[Row]:
     l2_bytes_per_cycle, dram_bytes_per_cycle = 768, 96
     rows: list[Row] = []
     for row in read(folder / "curves/titanx_power.csv", "GTX TITAN X"):
-        use = {name: float(row[name]) for name in ("sp", "int", "dp", "sfu", "l2", "shared", "dram")}
+        use = {name: float(row[name]) for name in "sp int dp sfu l2 shared dram".split()}
         if use["dram"] > 0.05 and (row["core_mhz"], row["mem_mhz"]) != ("975", "3505"):
             continue
         cycles = float(row["core_mhz"]) * 1e6
