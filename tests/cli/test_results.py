@@ -53,9 +53,10 @@ class Results(CommandTest):
         cycles = kernel["cycles"]
         self.assertAlmostEqual(kernel["ipc"], kernel["warp_instructions"] / cycles)
         self.assertAlmostEqual(kernel["thread_ipc"], kernel["ptx_thread_instructions"] / cycles)
-        # 3125 warps each do one FMA, on 80 SMs of 64 lanes. Three idle ones may issue it too.
-        fmas = kernel["utilization"]["fp32"] * 80 * 64 * cycles / 32
-        self.assertAlmostEqual(fmas, 3125, delta=3.5)
+        # 3125 warps each make three accesses, on 80 SMs of 32 lanes. Three idle ones may issue
+        # them too.
+        accesses = kernel["utilization"]["load_store"] * 80 * cycles
+        self.assertAlmostEqual(accesses, 3 * 3125, delta=9.5)
         self.assertGreater(kernel["time_s"], cycles / 1380e6)
         self.assertFalse({"thread_instructions", "resident_warp_cycles", "active_sm_cycles",
                           "busy_lane_cycles"} & kernel.keys())

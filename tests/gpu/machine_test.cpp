@@ -141,10 +141,12 @@ TEST(Carveout, TakesItsBytesFromTheL1ForAsLongAsTheKernelRuns) {
 TEST(Atomics, AWarpsIntegerAdditionsToOneAddressTakeOneTurnAndItsExchanges32) {
   Rig rig({"l2.atomic.interval=10"}, "v100");
   const auto cycles = [&](const std::string& atomic) {
-    const Kernel few(atomic, 2, 1024), many(atomic, 4, 1024);
-    rig.run(few);
-    rig.run(many);
-    return double(rig.run(many).cycles - rig.run(few).cycles);
+    const auto warm = [&](unsigned blocks) {
+      const Kernel kernel(atomic, blocks, 1024);
+      rig.run(kernel);
+      return double(rig.run(kernel).cycles);
+    };
+    return warm(4) - warm(2);
   };
   EXPECT_NEAR(cycles("red.global.add.u32 [%base], 1;"), 64 * 10, 64);
   EXPECT_NEAR(cycles("atom.global.exch.b32 %r1, [%base], 1;"), 64 * 32 * 10, 64);

@@ -74,7 +74,8 @@ CASES: dict[str, Case] = {
     "sm.thread_registers": Case("8", "sm.registers=4096", "memory"),
     "sm.carveout.steps": Case("64KiB", "sm.l1.size=100KiB", "memory"),
     "sm.carveout.default": Case(given="sm.l1.size=100KiB", probe="memory"),
-    "l1_cache.replacement": Case(given="sm.carveout.steps=none;sm.l1.size=8KiB"),
+    **{f"l1_cache.{name}": Case(given="sm.carveout.steps=none;sm.l1.size=8KiB")
+       for name in ("replacement", "ways")},
     **{f"{network}.{name}": Case(given="crossbar.link_bytes=8;crossbar.buffer=1;" + where)
        for network, where in [("ring", "crossbar.requesters=0;crossbar.channels=2-3"),
                               ("graph", "")]

@@ -196,7 +196,8 @@ TEST_F(PlatformTest, AcceptsAnchorsAByteOrderMarkAndWindowsLineEnds) {
 TEST_F(PlatformTest, FindsShippedPlatformsFromAnyFolder) {
   std::filesystem::current_path("/");
   EXPECT_THAT(shipped_names(), Contains("v100"));
-  EXPECT_THAT(error_of("extends: v10"), HasSubstr("unknown platform 'v10'; did you mean 'v100'?"));
+  EXPECT_THAT(error_of("extends: v1o0"),
+              HasSubstr("unknown platform 'v1o0'; did you mean 'v100'?"));
 }
 
 using Cases = std::vector<std::pair<std::string, std::string>>;
