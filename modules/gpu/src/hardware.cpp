@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "block_types.hpp"
+#include "homes.hpp"
 #include "simtlm/gpu/blocks.hpp"
 #include "simtlm/import/gpgpusim.hpp"
 #include "simtlm/power/model.hpp"
@@ -122,10 +123,7 @@ std::shared_ptr<const Hardware> load_hardware(const std::string& source,
   auto hardware = std::make_shared<Hardware>();
   register_blocks(hardware->registry);
   engine::Registry& registry = hardware->registry;
-  const Platform& platform = hardware->platform =
-      importer::is_config_name(source)
-          ? importer::load(importer::translate(source, registry), overrides, registry)
-          : platform::load(source, overrides, registry);
+  const Platform& platform = hardware->platform = importer::load(source, overrides, registry);
   only_block(platform, "dispatcher");
   only_block(platform, "copy_engine");
   only_block(platform, "host_memory");
@@ -133,6 +131,7 @@ std::shared_ptr<const Hardware> load_hardware(const std::string& source,
   add_device_limits(platform, hardware->limits);
   check_uniform_unit(platform, hardware->limits);
   add_memory_limits(platform, hardware->limits);
+  check_homes(platform);
   check_governor(*hardware);
   power::Model::of(platform);  // refuses a monitor that stands outside the model
   return hardware;

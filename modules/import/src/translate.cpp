@@ -7,6 +7,7 @@
 #include "simtlm/base/text.hpp"
 #include "simtlm/platform/layer.hpp"
 #include "simtlm/yaml/node.hpp"
+#include "simtlm/yaml/source.hpp"
 
 namespace simtlm::importer {
 namespace {
@@ -75,6 +76,15 @@ yaml::Node node_of(const Setting& setting) {
   return setting.is_list ? node : node.children.front();
 }
 
+yaml::Node layer_of(const Translation& translation) {
+  const Place place{translation.file};
+  yaml::Node layer{yaml::Node::Kind::mapping, "", place, "", {}};
+  layer.children = {node_of({"name", {translation.name}, false, "", place}),
+                    node_of({"extends", {translation.base}, false, "", place})};
+  for (const Setting& setting : translation.settings) layer.children.push_back(node_of(setting));
+  return layer;
+}
+
 }  // namespace
 
 bool is_config_name(const std::string& path) {
@@ -103,14 +113,14 @@ Translation translate(const std::string& file, engine::Registry& registry) {
   return {file, name, generation->platform, std::move(mapper.settings), options.leftovers()};
 }
 
-platform::Platform load(const Translation& translation, const std::vector<std::string>& overrides,
+platform::Platform load(const std::string& source, const std::vector<std::string>& overrides,
                         engine::Registry& registry) {
-  const Place place{translation.file};
-  yaml::Node layer{yaml::Node::Kind::mapping, "", place, "", {}};
-  layer.children = {node_of({"name", {translation.name}, false, "", place}),
-                    node_of({"extends", {translation.base}, false, "", place})};
-  for (const Setting& setting : translation.settings) layer.children.push_back(node_of(setting));
-  return platform::load_layer(std::move(layer), overrides, registry);
+  const auto read = [&](const std::string& file, const Place& named_at) {
+    if (!is_config_name(file)) return yaml::load(file, named_at);
+    yaml::read_source(file, named_at);  // so that a missing one is refused where it is named
+    return layer_of(translate(file, registry));
+  };
+  return platform::load_layers(source, overrides, registry, read);
 }
 
 }  // namespace simtlm::importer

@@ -99,10 +99,11 @@ void take_plugins(Node& layer, const fs::path& file, std::vector<Plugin>& plugin
 }
 
 // The file, then its base, and so on.
-std::vector<Node> read_layers(Node top, std::vector<Plugin>& plugins) {
-  std::vector<std::string> chain{top.place.file};
+std::vector<Node> read_layers(const fs::path& top, const LayerReader& read,
+                              std::vector<Plugin>& plugins) {
+  std::vector<std::string> chain{top};
   std::vector<Node> layers;
-  layers.push_back(read_layer(std::move(top)));
+  layers.push_back(read_layer(read(top, {})));
   take_plugins(layers.back(), chain.front(), plugins);
   while (const Node* extends = layers.back().find("extends")) {
     const fs::path base =
@@ -114,7 +115,7 @@ std::vector<Node> read_layers(Node top, std::vector<Plugin>& plugins) {
     chain.push_back(base);
     if (seen) extends->refuse(fmt::format("'extends' forms a cycle: {}", fmt::join(chain, " -> ")));
     if (chain.size() > kMaxLayers) extends->refuse("the chain of 'extends' is too long");
-    layers.push_back(read_layer(yaml::load(base, extends->place)));
+    layers.push_back(read_layer(read(base, extends->place)));
     take_plugins(layers.back(), base, plugins);
   }
   return layers;
@@ -141,10 +142,11 @@ std::vector<std::string> reserved_keys() {
   return {"format", "name", "description", "extends", "plugins", "clocks", "links"};
 }
 
-Document read_document(Node top, const std::vector<std::string>& overrides) {
-  const fs::path file = top.place.file;
+Document read_document(const std::string& source, const std::vector<std::string>& overrides,
+                       const LayerReader& read) {
+  const fs::path file = locate(source, {}, {});
   std::vector<Plugin> plugins;
-  std::vector<Node> layers = read_layers(std::move(top), plugins);
+  std::vector<Node> layers = read_layers(file, read, plugins);
   Document document{fs::absolute(file), std::move(layers.back()), {}, std::move(plugins)};
   if (const Node* clocks = document.root.find("clocks")) document.original_clocks = clocks->keys();
   for (layers.pop_back(); !layers.empty(); layers.pop_back()) {

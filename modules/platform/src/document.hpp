@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "simtlm/platform/layer.hpp"
 #include "simtlm/yaml/node.hpp"
 
 namespace simtlm::platform {
@@ -24,6 +25,7 @@ struct Document {
 // The top-level keys that are not blocks.
 std::vector<std::string> reserved_keys();
 
-Document read_document(yaml::Node top, const std::vector<std::string>& overrides);
+Document read_document(const std::string& source, const std::vector<std::string>& overrides,
+                       const LayerReader& read);
 
 }  // namespace simtlm::platform

@@ -8,7 +8,6 @@
 #include "blocks.hpp"
 #include "document.hpp"
 #include "links.hpp"
-#include "locate.hpp"
 #include "monitors.hpp"
 #include "plugins.hpp"
 #include "simtlm/base/text.hpp"
@@ -60,12 +59,12 @@ void imply_block(Node& root, const std::string& type) {
 
 Platform load(const std::string& source, const std::vector<std::string>& overrides,
               engine::Registry& registry) {
-  return load_layer(yaml::load(locate(source, {}, {})), overrides, registry);
+  return load_layers(source, overrides, registry, yaml::load);
 }
 
-Platform load_layer(Node layer, const std::vector<std::string>& overrides,
-                    engine::Registry& registry) {
-  Document document = read_document(std::move(layer), overrides);
+Platform load_layers(const std::string& source, const std::vector<std::string>& overrides,
+                     engine::Registry& registry, const LayerReader& read) {
+  Document document = read_document(source, overrides, read);
   for (const std::string& type : registry.implied()) imply_block(document.root, type);
   const Node& root = document.root;
   Platform platform;

@@ -36,7 +36,8 @@ bool is_config_name(const std::string& path);
 
 // These throw InputError, at the option's line. Only load() checks the platform as a whole.
 Translation translate(const std::string& file, engine::Registry& registry);
-platform::Platform load(const Translation& translation, const std::vector<std::string>& overrides,
+// As platform::load, but the source or one of its bases may be a configuration.
+platform::Platform load(const std::string& source, const std::vector<std::string>& overrides,
                         engine::Registry& registry);
 
 // A platform file that loads to the same platform.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "simtlm/platform/platform.hpp"
 
 namespace simtlm::yaml {
@@ -8,8 +10,11 @@ struct Node;
 
 namespace simtlm::platform {
 
-// As load(), for a file in another format: `layer` is what it says, and its place names the file.
-Platform load_layer(yaml::Node layer, const std::vector<std::string>& overrides,
-                    engine::Registry& registry);
+// What a file says, as YAML would say it. The place of the result names the file.
+using LayerReader = std::function<yaml::Node(const std::string& file, const Place& named_at)>;
+
+// As load(), where the file or any of its bases may be in another format.
+Platform load_layers(const std::string& source, const std::vector<std::string>& overrides,
+                     engine::Registry& registry, const LayerReader& read);
 
 }  // namespace simtlm::platform
