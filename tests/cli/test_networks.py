@@ -1,4 +1,5 @@
 """Whole kernels on routed networks, and drawings of platforms."""
+import json
 import re
 import unittest
 
@@ -40,10 +41,41 @@ class Networks(CommandTest):
         self.refused(args, "unknown key 'crossbar.rows'")
         self.simtlm(*args, "--set", "crossbar.rows=null")
 
+    def test_set_takes_a_list_in_brackets_too(self) -> None:
+        args = ["platforms", "v100", "--set", "crossbar.type=mesh", "--set"]
+        self.assertEqual(self.simtlm(*args, "crossbar.channels=[1, 4-7]").stdout,
+                         self.simtlm(*args, "crossbar.channels=1,4-7").stdout)
+
+    def test_the_recorded_platform_is_a_platform_file(self) -> None:
+        first = self.results("--platform", self.write("p.yaml", documented_example()), HISTOGRAM)
+        recorded = self.write("recorded.yaml", json.dumps(first["resolved_platform"]))
+        self.assertEqual(self.results("--platform", recorded, HISTOGRAM)["kernels"],
+                         first["kernels"])
+
+    def test_an_unknown_type_gets_the_choices(self) -> None:
+        done = self.simtlm("check", "v100", "--set", "crossbar.type=torus", status=2)
+        self.assertRegex(done.stderr, "'torus'; the choices are .* mesh, .* ring, ")
+
+    def test_each_address_must_have_one_home(self) -> None:
+        common = ("dispatcher.sms -> sm.dispatch, sm.port.host -> pcie.in, pcie.out -> host.in, "
+                  "sm.port.out -> crossbar.in, copy_engine.memory -> crossbar.in, ")
+        usual = "crossbar.out -> l2.in, l2.out -> dram.in"
+        for blocks, links, message in [
+            ("crossbar.count: 2", usual, "a GPU has one network, and 'crossbar' makes 2"),
+            ("far: {type: ring}", "crossbar.out -> l2.in, l2.out -> far.in, far.out -> dram.in",
+             "p.yaml:2:1: a GPU has one network, and 'far' makes 2"),
+            ("", usual + ", crossbar.out -> crossbar.in", "lead from 'crossbar' back to it"),
+            ("crossbar: {type: junction, count: 32, latency: null}", usual,
+             "there are 32 of 'l2', so a network must share the addresses out"),
+        ]:
+            text = f"extends: v100\n{blocks}\nlinks: [{common}{links}]\n"
+            self.refused(["check", self.write("p.yaml", text)], message)
+
     def test_a_bad_graph_is_refused_at_its_line(self) -> None:
         head = "extends: v100\ncrossbar:\n  type: graph\n  edges:\n    - a -> b\n"
         for rest, message in [
             ("    - b => a\n", "p.yaml:6:7: the edge 'b => a' must be"),
+            ("    - b -> a bytes=8 bytes=9\n", "bytes=8 bytes=9' gives bytes twice"),
             ("    - b -> c\n", "p.yaml:4:3: no route takes requests from the router 'b' to 'a'"),
             ("    - b -> c\n    - c -> a\n  virtual_channels: 1\n",
              "p.yaml:8:3: crossbar.virtual_channels is 1, but with fewer than 2, requests can "

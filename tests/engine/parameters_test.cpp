@@ -58,6 +58,9 @@ TEST(Quantity, PrintsExactly) {
   EXPECT_EQ(format_quantity(Quantity::bytes, 1025), "1025B");
   EXPECT_EQ(format_quantity(Quantity::bytes, 0), "0B");
   EXPECT_EQ(format_quantity(Quantity::frequency, 1'380'000'000), "1380MHz");
+  EXPECT_EQ(format_quantity(Quantity::power, 14'500'000), "14.5W");
+  EXPECT_EQ(format_quantity(Quantity::energy, 1610), "1.61pJ");
+  EXPECT_EQ(format_quantity(Quantity::energy, 497), "497fJ");
 }
 
 class BlockParameters : public ::testing::Test {

@@ -58,7 +58,11 @@ void Parameters::set_list(const std::string& name, const std::vector<Item>& item
 void Parameters::set(const std::string& name, std::string_view text, const Place& place) {
   const std::string path = path_ + '.' + name;
   const ParameterSpec* spec = &spec_of(name, place);
-  if (spec->quantity == Quantity::list) return set_list(name, {{std::string(text), place}}, place);
+  if (spec->quantity == Quantity::list) {
+    const bool bracketed = text.size() >= 2 && text.front() == '[' && text.back() == ']';
+    return set_list(
+        name, {{std::string(bracketed ? text.substr(1, text.size() - 2) : text), place}}, place);
+  }
   Value value{0, std::string(text), place};
   if (const std::vector<std::string> words = words_of(*spec); !words.empty()) {
     value.number = std::find(words.begin(), words.end(), lowercase(text)) - words.begin();

@@ -106,10 +106,17 @@ std::uint64_t parse_quantity(Quantity quantity, std::string_view text, const std
 }
 
 std::string format_quantity(Quantity quantity, std::uint64_t value) {
+  // 14.5W reads better than 14500mW, but 1380MHz better than 1.38GHz.
+  const bool has_fractions = quantity == Quantity::energy || quantity == Quantity::power;
   std::string text;
   for (const Unit& unit : kUnits) {
-    if (unit.quantity != quantity || !unit.printed || value % unit.scale != 0) continue;
-    if (value != 0 || text.empty()) text = fmt::format("{}{}", value / unit.scale, unit.name);
+    if (unit.quantity != quantity || !unit.printed || (value < unit.scale && !text.empty()))
+      continue;
+    if (value % unit.scale == 0) {
+      text = fmt::format("{}{}", value / unit.scale, unit.name);
+    } else if (has_fractions) {
+      text = fmt::format("{}{}", double(value) / double(unit.scale), unit.name);
+    }
   }
   return text;
 }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "shapes.hpp"
@@ -82,7 +83,11 @@ void add_edge(const Item& edge, Topology::Link link, Topology& topology) {
   if (from == to) refuse(edge, "joins a router to itself");
   link.from = router_named(from, edge, topology);
   link.to = router_named(to, edge, topology);
-  while (right >> word) set_attribute(word, edge, link);
+  for (std::set<std::string> given; right >> word;) {
+    set_attribute(word, edge, link);
+    const std::string name = word.substr(0, word.find('='));
+    if (!given.insert(name).second) refuse(edge, fmt::format("gives {} twice", name));
+  }
   add_link(link, edge, topology);
   std::swap(link.from, link.to);
   if (edge.text[sign + 1] == '-') add_link(link, edge, topology);

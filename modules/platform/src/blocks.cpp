@@ -169,8 +169,10 @@ class Builder {
     const Node& name = block.at("type");
     const engine::BlockType* type = registry_.find(name.text());
     if (type == nullptr) {
-      name.refuse(fmt::format("unknown block type '{}'{}", name.text(),
-                              suggest(name.text(), registry_.block_names())));
+      const std::vector<std::string> names = registry_.block_names();
+      std::string hint = suggest(name.text(), names);
+      if (hint.empty()) hint = fmt::format("; the choices are {}", fmt::join(names, ", "));
+      name.refuse(fmt::format("unknown block type '{}'{}", name.text(), hint));
     }
     return *type;
   }
