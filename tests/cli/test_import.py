@@ -138,9 +138,20 @@ class Import(CommandTest):
         self.assertEqual((results["platform"], results["resolved_platform"]["sm.count"]),
                          ("a", "5"))
 
+    def test_a_variant_may_extend_one(self) -> None:
+        (self.folder / "card").mkdir()
+        config = self.write("card/a.config", MODERN)
+        variant = self.write("card/p.yaml", "extends: a.config\nsm.count: 5\n")
+        self.assertEqual(self.run_on(variant)["resolved_platform"],
+                         self.run_on(config, "--set", "sm.count=5")["resolved_platform"])
+        self.refused(["check", self.write("q.yaml", "extends: gone.config")],
+                     "q.yaml:1:1: cannot read 'gone.config'")
+
     def test_leftovers_are_named_once(self) -> None:
         config = self.write("a.config", MODERN)
         for args in (["run", "--platform", config, SAXPY], ["check", config],
+                     ["check", "--platform", config, config, SAXPY],
+                     ["check", self.write("p.yaml", "extends: a.config")],
                      ["platforms", config], ["import", config]):
             with self.subTest(args[0]):
                 done = self.simtlm(*args)

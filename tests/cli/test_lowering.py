@@ -41,6 +41,11 @@ class LoweringTest(CommandTest):
         done = self.simtlm("run", "--registers", "quack=20", self.workload("quick"))
         self.assertIn("--registers quack=20 matched no kernel that ran", done.stderr)
 
+    def test_a_count_that_is_cut_to_fit_is_reported(self) -> None:
+        """G80 has 8192 registers for the block's 256 threads."""
+        done = self.simtlm("run", "--platform", "fx5600", "--registers", "saxpy=100", SAXPY)
+        self.assertRegex(done.stderr, r"warning: --registers gives 100 to saxpy.* only 32\n")
+
     def test_bad_rules_are_refused(self) -> None:
         for rule, message in (("saxpy", "expected a kernel's name and a count"),
                               ("=20", "expected a kernel's name and a count"),

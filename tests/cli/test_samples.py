@@ -69,6 +69,30 @@ class SamplesTest(CommandTest):
             self.refused(["run", *options.split(), workload], message)
         self.assertFalse((self.folder / "s.csv").exists())
 
+    def test_a_refused_run_leaves_the_file_alone(self) -> None:
+        self.write("s.csv", "older")
+        for name in ("s.csv", "new.csv"):
+            self.refused(["run", "--samples", name, "gone.yaml"], "cannot read 'gone.yaml'")
+        self.assertEqual((self.folder / "s.csv").read_text(), "older")
+        self.assertFalse((self.folder / "new.csv").exists())
+
+    def test_a_run_with_no_timed_kernel_leaves_the_header(self) -> None:
+        self.write("s.csv", "older\nrows\n")
+        self.simtlm("run", "--samples", "s.csv", "--time-kernels", "9", self.workload("quick"))
+        self.assertRegex((self.folder / "s.csv").read_text(), r"\Acycle,kernel,.*\n\Z")
+
+    def test_a_platforms_base_is_not_overwritten(self) -> None:
+        self.write("base.yaml", "extends: v100\nl2.size: 3MiB\n")
+        run = ["run", "--platform", self.write("top.yaml", "extends: base.yaml"), SAXPY]
+        for flag in ("--samples", "--stats"):
+            self.refused([*run, flag, "base.yaml"], "would overwrite the input 'base.yaml'")
+
+    def test_a_value_for_another_governor_gets_a_warning(self) -> None:
+        cap = ["check", "v100", "--set", "governor.power_cap.limit=100W"]
+        self.assertIn("limit=100W: governor.power_cap.limit has no effect, since the policy "
+                      "'power_cap' is not chosen", self.simtlm(*cap).stderr)
+        self.assertEqual(self.simtlm(*cap, "--set", "governor.policy=power_cap").stderr, "")
+
     def test_a_file_that_fills_up_keeps_whole_rows_and_fails_the_run(self) -> None:
         done = subprocess.run(
             [SIMTLM, "run", "--samples", "s.csv", "--sample-cycles", "10", self.workload("quick")],

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "commands.hpp"
 #include "mix.hpp"
@@ -15,6 +16,7 @@
 #include "simtlm/runtime/launcher.hpp"
 #include "simtlm/workload/workload.hpp"
 #include "terminal.hpp"
+#include "warnings.hpp"
 
 namespace simtlm::cli {
 namespace {
@@ -61,16 +63,19 @@ Problems check_program(const binary::Program& program, const gpu::Limits& limits
   return problems;
 }
 
-Problems check_file(const std::string& file, const gpu::RunOptions& options) {
+// `warned` keeps a platform that serves several files from repeating itself.
+Problems check_file(const std::string& file, const gpu::RunOptions& options,
+                    std::set<std::string>& warned) {
   std::error_code missing;
   const bool is_name = !fs::exists(file, missing) && file.find_first_of("/.") == std::string::npos;
-  if (is_name || importer::is_config_name(file) ||
-      (is_yaml_name(file) && !workload::is_workload(file))) {
-    gpu::load_hardware(file, options.overrides);
-    warn_of_leftovers(file, options.overrides);
-    return {};
+  const bool is_platform = is_name || importer::is_config_name(file) ||
+                           (is_yaml_name(file) && !workload::is_workload(file));
+  const auto hardware =
+      gpu::load_hardware(is_platform ? file : options.platform, options.overrides);
+  for (const std::string& warning : warnings_of(*hardware)) {
+    if (warned.insert(warning).second) say("warning", warning);
   }
-  const auto hardware = gpu::load_hardware(options.platform, options.overrides);
+  if (is_platform) return {};
   if (is_yaml_name(file)) return workload::check(file, hardware);
   if (fs::exists(file, missing) && !fs::is_regular_file(file, missing)) {
     throw InputError(fmt::format("cannot read '{}': it is not a regular file", file));
@@ -97,10 +102,11 @@ std::string mix_of(const std::string& file, const gpu::RunOptions& options) {
 
 int check(const std::vector<std::string>& files, const gpu::RunOptions& options, bool show_mix) {
   int status = 0;
+  std::set<std::string> warned;
   for (const std::string& file : files) {
     Problems problems;
     try {
-      problems = check_file(file, options);
+      problems = check_file(file, options, warned);
       if (show_mix && problems.empty()) std::fputs(mix_of(file, options).c_str(), stdout);
     } catch (const InputError& error) {
       problems = {error.what()};

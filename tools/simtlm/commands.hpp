@@ -29,9 +29,6 @@ int draw_platform(const gpu::RunOptions& options);
 int list_platforms();
 int import_config(const std::string& file);
 
-// If `platform` is a gpgpusim.config, warns of its options that have no counterpart.
-void warn_of_leftovers(const std::string& platform, const std::vector<std::string>& overrides);
-
 bool is_yaml_name(const std::string& path);
 // Prints it, and returns the status that it calls for.
 int report_exception(const std::exception& error);

@@ -10,6 +10,7 @@
 #include "simtlm/gpu/hardware.hpp"
 #include "simtlm/noc/topology.hpp"
 #include "terminal.hpp"
+#include "warnings.hpp"
 
 namespace simtlm::cli {
 namespace {
@@ -217,7 +218,7 @@ class Drawing {
 }  // namespace
 
 int draw_platform(const gpu::RunOptions& options) {
-  const auto hardware = gpu::load_hardware(options.platform, options.overrides);
+  const auto hardware = load_aloud(options.platform, options.overrides);
   std::fputs(Drawing(hardware->platform).text().c_str(), stdout);
   return 0;
 }

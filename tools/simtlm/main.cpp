@@ -11,6 +11,7 @@
 #include "simtlm/engine/host.hpp"
 #include "simtlm/engine/parameters.hpp"
 #include "simtlm/gpu/kernel_choice.hpp"
+#include "warnings.hpp"
 
 namespace simtlm::cli {
 namespace {
@@ -244,8 +245,6 @@ int dispatch(int argc, char** argv) {
   }
   refuse_extras(app);
 
-  warn_of_leftovers(request.options.platform, request.options.overrides);
-
   if (import_command) {
     operands.insert(operands.end(), rest.begin(), rest.end());
     if (operands.size() != 1) throw InputError("expected 'simtlm import FILE.config'");
@@ -273,6 +272,7 @@ int dispatch(int argc, char** argv) {
     return list_platforms();
   }
   if (calibrate_command) {
+    load_aloud(request.options.platform, request.options.overrides);
     calibrate(request.options, rest);
     return 0;
   }

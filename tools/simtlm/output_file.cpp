@@ -94,16 +94,29 @@ void OutputFile::require(bool succeeded) const {
 
 GrowingFile::GrowingFile(std::string path) : path_(std::move(path)) {
   struct stat file {};
-  const std::optional<int> inherited =
-      stat(path_.c_str(), &file) == 0 ? inherited_descriptor(file) : std::nullopt;
-  descriptor_ = inherited ? fcntl(*inherited, F_DUPFD_CLOEXEC, 0)
-                          : open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) refuse(path_, errno);
+  if (stat(path_.c_str(), &file) != 0) {
+    const OutputFile trial(path_);
+  } else if (const std::optional<int> inherited = inherited_descriptor(file)) {
+    descriptor_ = fcntl(*inherited, F_DUPFD_CLOEXEC, 0);
+    if (!is_open()) refuse(path_, errno);
+  } else if (!S_ISREG(file.st_mode)) {
+    open_anew();
+  } else if (access(path_.c_str(), W_OK) != 0) {
+    refuse(path_, errno);
+  }
 }
 
-GrowingFile::~GrowingFile() { close(descriptor_); }
+GrowingFile::~GrowingFile() {
+  if (is_open()) close(descriptor_);
+}
+
+void GrowingFile::open_anew() {
+  descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (!is_open()) refuse(path_, errno);
+}
 
 void GrowingFile::append(std::string_view text) {
+  if (!is_open()) open_anew();
   for (std::size_t done = 0; done < text.size();) {
     const ssize_t written = write(descriptor_, text.data() + done, text.size() - done);
     if (written >= 0) {

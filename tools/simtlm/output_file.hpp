@@ -31,11 +31,13 @@ class OutputFile {
   std::filesystem::path draft_;
 };
 
-// A file that is written during the run. A regular file starts empty.
+// A file that is written during the run. A regular one is left alone until the first text comes,
+// which replaces what it held.
 class GrowingFile {
  public:
-  // Both throw InputError.
+  // This and append throw InputError.
   explicit GrowingFile(std::string path);
+  bool is_open() const { return descriptor_ >= 0; }
   // With no buffer. A regular file that cannot take all of the text keeps none of it.
   void append(std::string_view text);
 
@@ -44,8 +46,10 @@ class GrowingFile {
   ~GrowingFile();
 
  private:
+  void open_anew();
+
   std::string path_;
-  int descriptor_;
+  int descriptor_ = -1;
 };
 
 }  // namespace simtlm::cli

@@ -6,9 +6,12 @@
 #include "settings.hpp"
 #include "simtlm/gpu/hardware.hpp"
 #include "terminal.hpp"
+#include "warnings.hpp"
 
 namespace simtlm::cli {
 namespace {
+
+constexpr std::size_t kWidestSetting = 40;  // a list may be far longer
 
 std::string bytes_text(std::uint64_t bytes) {
   return engine::format_quantity(engine::Quantity::bytes, bytes);
@@ -75,7 +78,7 @@ std::string choices_of(const Setting& setting, const engine::Registry& registry)
 }  // namespace
 
 int describe_platform(const gpu::RunOptions& options) {
-  const auto hardware = gpu::load_hardware(options.platform, options.overrides);
+  const auto hardware = load_aloud(options.platform, options.overrides);
   const platform::Platform& platform = hardware->platform;
   std::vector<Row> settings{{"Path", "Value", "Meaning"}};
   for (const Setting& setting : settings_of(platform)) {
@@ -86,8 +89,8 @@ int describe_platform(const gpu::RunOptions& options) {
   for (const std::string& link : links_of(platform)) links.push_back({link});
   const std::string text =
       fmt::format("{}\n{}\n{}\n{}", tabulate({{platform.name, platform.description}}, "<<"),
-                  tabulate(limit_rows(hardware->limits), "<<"), tabulate(settings, "<<<"),
-                  tabulate(links, "<"));
+                  tabulate(limit_rows(hardware->limits), "<<"),
+                  tabulate(settings, "<<<", kWidestSetting), tabulate(links, "<"));
   std::fputs(text.c_str(), stdout);
   return 0;
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "commands.hpp"
@@ -13,11 +14,13 @@
 #include "output_file.hpp"
 #include "results.hpp"
 #include "samples_file.hpp"
+#include "settings.hpp"
 #include "simtlm/device/register_rules.hpp"
 #include "simtlm/runtime/launcher.hpp"
 #include "simtlm/workload/workload.hpp"
 #include "summary.hpp"
 #include "terminal.hpp"
+#include "warnings.hpp"
 
 namespace simtlm::cli {
 namespace {
@@ -38,7 +41,7 @@ class Recorder : public gpu::Observer {
   void kernel_finished(const gpu::KernelResult& result) override {
     const std::lock_guard lock(mutex_);
     bar_.erase();
-    register_rules_.count_for(result.name);
+    check_registers(result);
     summary_.add(result);
     if (stats_file_) results_.add(result);
   }
@@ -88,17 +91,23 @@ class Recorder : public gpu::Observer {
       say("warning", fmt::format("--registers {} matched no kernel that ran", rule));
     }
     std::fputs(summary_.text(usage.wall_seconds).c_str(), stderr);
+    const auto attempt = [&](const auto& write) {
+      try {
+        write();
+      } catch (const InputError& error) {
+        const int failure = report_exception(error);
+        if (status == 0) status = failure;
+      }
+    };
+    if (samples_file_) attempt([&] { samples_file_->start(); });  // even if there were none
     if (!stats_file_) return status;
-    try {
+    attempt([&] {
       stats_file_->write([&](std::FILE* file) {
         results_.write(status, reached_limit_, usage, [file](std::string_view text) {
           std::fwrite(text.data(), 1, text.size(), file);
         });
       });
-    } catch (const InputError& error) {
-      const int failure = report_exception(error);
-      return status != 0 ? status : failure;
-    }
+    });
     return status;
   }
 
@@ -111,6 +120,13 @@ class Recorder : public gpu::Observer {
   }
 
  private:
+  void check_registers(const gpu::KernelResult& result) {
+    const std::optional<unsigned> wanted = register_rules_.count_for(result.name);
+    if (!wanted || *wanted == result.registers || !cut_kernels_.insert(result.name).second) return;
+    say("warning", fmt::format("--registers gives {} to {}, but its block fits an SM with only {}",
+                               *wanted, result.name, result.registers));
+  }
+
   HostUsage usage_with(const runtime::Ending& child) const {
     rusage own{};
     getrusage(RUSAGE_SELF, &own);
@@ -124,6 +140,7 @@ class Recorder : public gpu::Observer {
   std::recursive_mutex mutex_;
   ProgressBar bar_;
   device::RegisterRules register_rules_;
+  std::set<std::string> cut_kernels_;
   Summary summary_;
   Results results_;
   std::optional<OutputFile> stats_file_;
@@ -144,9 +161,10 @@ bool is_same_file(const std::string& one, const std::string& other) {
 }
 
 void refuse_overwriting_input(const RunRequest& request, const gpu::Hardware& hardware) {
-  std::vector<std::string> inputs = hardware.platform.plugins;
-  inputs.push_back(hardware.platform.file);
-  inputs.push_back(request.program.empty() ? request.workload : request.program.front());
+  std::set<std::string> inputs = files_of(hardware.platform);
+  inputs.insert(hardware.platform.plugins.begin(), hardware.platform.plugins.end());
+  inputs.insert(hardware.platform.file);
+  inputs.insert(request.program.empty() ? request.workload : request.program.front());
   for (const auto& [flag, output] :
        {std::pair("--stats", request.stats_file), std::pair("--samples", request.samples_file)}) {
     for (const std::string& input : inputs) {
@@ -196,7 +214,7 @@ int run_workload(const RunRequest& request, std::shared_ptr<const gpu::Hardware>
 }  // namespace
 
 int run(const RunRequest& request) {
-  const auto hardware = gpu::load_hardware(request.options.platform, request.options.overrides);
+  const auto hardware = load_aloud(request.options.platform, request.options.overrides);
   refuse_overwriting_input(request, *hardware);
   Recorder recorder(*hardware, request);
   try {

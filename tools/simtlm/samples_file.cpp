@@ -41,10 +41,15 @@ SamplesFile::SamplesFile(const std::string& path, const gpu::SampleLayout& layou
   for (const std::string& component : layout.components) add_name("power_w." + component);
   for (const std::string& counter : layout.counters) add_name(counter);
   add_name("format");
-  end_row();
+  if (file_.is_open()) start();
+}
+
+void SamplesFile::start() {
+  if (!row_.empty()) end_row();
 }
 
 void SamplesFile::add(const gpu::Sample& sample) {
+  start();
   const double seconds = double(sample.duration) / kSecond;
   append(row_, sample.cycle);
   add_text(sample.kernel);

@@ -12,8 +12,10 @@ namespace simtlm::cli {
 // Each row goes to the file at once and whole, so that a crash keeps it.
 class SamplesFile {
  public:
-  // Writes the header. Both functions throw InputError.
+  // All throw InputError.
   SamplesFile(const std::string& path, const gpu::SampleLayout& layout);
+  // Writes the header, once. Until then, a run that is refused leaves an older file as it was.
+  void start();
   void add(const gpu::Sample& sample);
 
  private:
@@ -22,7 +24,7 @@ class SamplesFile {
 
   GrowingFile file_;
   std::size_t instructions_;  // among the counters
-  std::string row_;
+  std::string row_;           // the header, until it is written
 };
 
 }  // namespace simtlm::cli

@@ -53,6 +53,16 @@ std::vector<Setting> settings_of(const platform::Platform& platform) {
   return settings;
 }
 
+std::set<std::string> files_of(const platform::Platform& platform) {
+  std::set<std::string> files;
+  for (const platform::BlockSpec& spec : platform.specs) {
+    for (const auto& [name, value] : spec.parameters.values()) {
+      if (value.place.line != 0) files.insert(value.place.file);  // a --set has no line
+    }
+  }
+  return files;
+}
+
 std::vector<std::string> links_of(const platform::Platform& platform) {
   const auto path_of = [&](const platform::Endpoint& end) {
     return platform.specs[platform.instances[end.instance].spec].path + '.' + end.port;

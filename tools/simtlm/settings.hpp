@@ -1,6 +1,7 @@
 // A resolved platform, in the paths that its file and --set use.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Setting {
 };
 
 std::vector<Setting> settings_of(const platform::Platform& platform);
+
+// Those that give any parameter its value, as they were named.
+std::set<std::string> files_of(const platform::Platform& platform);
 
 // "l2.out -> dram.in", once for all the instances.
 std::vector<std::string> links_of(const platform::Platform& platform);

@@ -14,6 +14,10 @@ namespace {
 
 bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
+std::size_t characters_in(std::string_view text) {
+  return text.size() - std::count_if(text.begin(), text.end(), is_continuation);
+}
+
 // The bytes of the printable character that the text starts with, or 0.
 std::size_t printable_length(std::string_view text) {
   const auto first = static_cast<unsigned char>(text[0]);
@@ -63,18 +67,20 @@ std::string shorten(const std::string& name, std::size_t width) {
   return text.erase(end).append(kEllipsis);
 }
 
-std::string tabulate(const std::vector<Row>& rows, std::string_view alignment) {
+std::string tabulate(const std::vector<Row>& rows, std::string_view alignment, std::size_t widest) {
   std::vector<std::size_t> widths(alignment.size());
   for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], printable(row[i]).size());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::size_t width = characters_in(printable(row[i]));
+      if (width <= widest) widths[i] = std::max(widths[i], width);
+    }
   }
   std::string text;
   for (const Row& row : rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::string cell = printable(row[i]);
-      const std::string padding(widths[i] - cell.size(), ' ');
+      const std::string padding(widths[i] - std::min(widths[i], characters_in(cell)), ' ');
       line += alignment[i] == '<' ? cell + padding : padding + cell;
       line += "  ";
     }

@@ -19,7 +19,9 @@ std::string shorten(const std::string& name, std::size_t width);
 
 // Lines up rows of cells. `alignment` has a '<' or a '>' for each column.
 using Row = std::vector<std::string>;
-std::string tabulate(const std::vector<Row>& rows, std::string_view alignment);
+// A cell beyond `widest` pushes the rest of its own row along, and does not widen its column.
+std::string tabulate(const std::vector<Row>& rows, std::string_view alignment,
+                     std::size_t widest = std::string::npos);
 
 // Draws on stderr if that is a terminal, and otherwise does nothing.
 class ProgressBar {
