@@ -36,12 +36,24 @@ class Monitor final : public engine::Block {
                                        sc_core::sc_time& delay) override {
       if (phase != tlm::BEGIN_REQ) return target->nb_transport_fw(payload, phase, delay);
       const tlm::tlm_sync_enum status = target->nb_transport_fw(payload, phase, delay);
-      if (status == tlm::TLM_COMPLETED) probe.completed(payload, tally);
-      return status;
+      if (status != tlm::TLM_COMPLETED) return status;
+      return tally.has_room_for(payload.launch) ? complete(payload) : flush_and_complete(payload);
+    }
+    tlm::tlm_sync_enum complete(const Payload& payload) {
+      probe.completed(payload, tally);
+      return tlm::TLM_COMPLETED;
+    }
+    // Apart, so that the common path has no registers to save.
+    [[gnu::noinline]] tlm::tlm_sync_enum flush_and_complete(const Payload& payload) {
+      tally.make_room_for(payload.launch);
+      return complete(payload);
     }
     tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
                                        sc_core::sc_time& delay) override {
-      if (phase == tlm::BEGIN_RESP) probe.answered(payload, tally);
+      if (phase == tlm::BEGIN_RESP) {
+        if (!tally.has_room_for(payload.launch)) tally.make_room_for(payload.launch);
+        probe.answered(payload, tally);
+      }
       return initiator->nb_transport_bw(payload, phase, delay);
     }
     void b_transport(Payload& payload, sc_core::sc_time& delay) override {

@@ -15,14 +15,14 @@ namespace simtlm::power {
 class IssueProbe {
  public:
   using Payload = protocols::IssuePayload;
-  enum Counter : unsigned { kAwakeCycles, kAwakeLaneCycles, kInstructions, kOperands, kLanes };
+  enum Counter : unsigned { kInstructions, kAwakeCycles, kAwakeLaneCycles, kOperands, kLanes };
   using Counts = Tally<kLanes + isa::kUnits>;
 
   static std::vector<engine::CounterSpec> counters() {
     std::vector<engine::CounterSpec> specs = {
+        {"{}.instructions", "warp instructions"},
         {"{}.awake_cycles", "cycles in which a scheduler had warps, and did not sleep"},
         {"{}.awake_lane_cycles", "the same, times the active lanes of its next instruction"},
-        {"{}.instructions", "warp instructions"},
         {"{}.operands", "registers read and written, once for each active lane"},
     };
     for (const std::string unit : isa::kUnitNames) {
@@ -31,13 +31,12 @@ class IssueProbe {
     return specs;
   }
 
-  void completed(const Payload& issue, Counts& tally) {
+  void completed(const Payload& issue, Counts& counts) {
     const isa::MicroOp& op = *issue.op;
     const unsigned lanes = issue.lanes;
     const Cycle awake = std::min(issue.cycle + 1 - counted_until_, kLongestWait);
     counted_until_ = issue.cycle + 1;
     if (issue.kind == Payload::Kind::warp_left) --warps_;
-    auto& counts = tally.of(issue.launch);
     counts[kAwakeCycles] += awake;
     counts[kAwakeLaneCycles] += awake * lanes;
     counts[kInstructions] += 1;
@@ -67,12 +66,11 @@ struct SharedProbe {
             {"{}.wavefronts", "their passes through the banks"}};
   }
 
-  static void completed(const Payload& access, Counts& tally) {
-    auto& counts = tally.of(access.launch);
+  static void completed(const Payload& access, Counts& counts) {
     counts[kRequests] += 1;
     counts[kWavefronts] += access.wavefronts;
   }
-  static void answered(const Payload& access, Counts& tally) { completed(access, tally); }
+  static void answered(const Payload& access, Counts& counts) { completed(access, counts); }
 };
 
 // Counts a request when it is answered, since only then is it known how it was served.
@@ -88,15 +86,14 @@ struct MemoryProbe {
             {"{}.activations", "requests that opened a DRAM row"}};
   }
 
-  static void completed(const Payload& request, Counts& tally) {
+  static void completed(const Payload& request, Counts& counts) {
     if (request.kind == Payload::Kind::invalidate) return;
-    auto& counts = tally.of(request.launch);
     counts[kRequests] += 1;
     counts[kBytes] += engine::kSectorBytes * count_bits(request.sectors);
     counts[kHits] += request.served == Payload::Served::hit ? 1 : 0;
     counts[kActivations] += request.served == Payload::Served::opened_row ? 1 : 0;
   }
-  static void answered(const Payload& response, Counts& tally) { completed(response, tally); }
+  static void answered(const Payload& response, Counts& counts) { completed(response, counts); }
 };
 
 }  // namespace simtlm::power
