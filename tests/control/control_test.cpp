@@ -45,9 +45,10 @@ Words small() {
 }
 
 Words seesaw(const std::string& first, const std::string& second, const std::string& interval) {
-  return small() + Words{"plugins=" SEESAW_PLUGIN,         "governor.policy=seesaw",
-                         "governor.seesaw.first=" + first, "governor.seesaw.second=" + second,
-                         "governor.interval=" + interval,  "governor.switch_latency=0s"};
+  return small() +
+         Words{std::string("plugins=") + SEESAW_PLUGIN, "governor.policy=seesaw",
+               "governor.seesaw.first=" + first,        "governor.seesaw.second=" + second,
+               "governor.interval=" + interval,         "governor.switch_latency=0s"};
 }
 
 gpu::RunOptions options(const Words& overrides, Cycle sample_cycles = 0, unsigned threads = 1,
@@ -375,8 +376,9 @@ TEST(EnergyGovernor, FollowsItsThresholdAndItsDepth) {
 }
 
 TEST(Plugins, AddBlockTypesAndPoliciesWithTheirParameters) {
-  Rig rig(small() + Words{"plugins=" PARTS_PLUGIN, "mine.type=tally", "mine.amount=42",
-                          "dispatcher.policy=favourite", "dispatcher.favourite.sm=5"});
+  Rig rig(small() + Words{std::string("plugins=") + PARTS_PLUGIN, "mine.type=tally",
+                          "mine.amount=42", "dispatcher.policy=favourite",
+                          "dispatcher.favourite.sm=5"});
   Kernel kernel("mov.u32 %r1, %smid; st.global.u32 [%base], %r1;", 1, 1);
   const Outcome outcome = rig.run(kernel);
   EXPECT_EQ(outcome.counters.at("mine.amount"), 42 * (outcome.duration / kNanosecond - 2000));

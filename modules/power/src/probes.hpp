@@ -40,7 +40,7 @@ class IssueProbe {
     counts[kAwakeCycles] += awake;
     counts[kAwakeLaneCycles] += awake * lanes;
     counts[kInstructions] += 1;
-    counts[kOperands] += op.register_count * lanes;
+    counts[kOperands] += std::min<unsigned>(op.register_count, kMostOperands) * lanes;
     counts[kLanes + unsigned(op.unit)] += op.passes * lanes;
   }
   void answered(const Payload& news, Counts&) {
@@ -51,6 +51,8 @@ class IssueProbe {
  private:
   // A scheduler that issues nothing for longer counts as asleep for the rest.
   static constexpr Cycle kLongestWait = 1024;
+  // Each step of a matrix product waits for whole fragments, but moves only two registers of each.
+  static constexpr unsigned kMostOperands = 8;
 
   Cycle counted_until_ = 0;
   unsigned warps_ = 0;
