@@ -63,6 +63,22 @@ class Microbench(CommandTest):
         self.assertAlmostEqual(int(kib), 96, delta=2)
         self.assertNotIn("sm.l1.size", overlay("48KiB"))  # shared memory takes all of that
 
+    def test_an_overlay_keeps_a_removal_and_a_base_from_gpgpu_sim(self) -> None:
+        self.write("card.csv", "benchmark,setting,value,unit\ndevice.sms,,3,count\n")
+        self.simtlm("calibrate", "overlay", "card.csv", "--set", "power=null", "--out", "card.yaml",
+                    "--platform", self.write("a.config", "-gpgpu_n_clusters 2"))
+        table = self.simtlm("platforms", "card.yaml").stdout
+        self.assertRegex(table, r"\nsm.count +3 ")
+        self.assertNotIn("power.board", table)
+
+    def test_an_overlay_passes_no_odd_reading_in_silence(self) -> None:
+        header = "benchmark,setting,value,unit\n"
+        command = ["calibrate", "overlay", "card.csv", "--platform", "gtx480"]
+        self.write("card.csv", header + "device.clock,,1.4,GHz\n")
+        self.refused(command, "card.csv: device.clock is in GHz, but in MHz for gtx480")
+        self.write("card.csv", header + "device.sms,,-3,count\n")
+        self.assertIn("# sm.count was left alone", self.simtlm(*command).stdout)
+
     def test_the_whole_suite_runs_on_the_oldest_platform(self) -> None:
         self.measure({}, "--platform", "fx5600", "--out", "card.csv")
         points = readings((self.folder / "card.csv").read_text())
@@ -82,6 +98,7 @@ class Microbench(CommandTest):
 
     def test_failures_name_their_cause(self) -> None:
         self.refused(["calibrate", "run", "fp128"], "no benchmark starts with 'fp128'")
+        self.refused(["calibrate", "run", "--out", ""], "--out needs a file's name")
         self.refused(["calibrate", "run", "--platform", "v9"], "unknown platform 'v9'")
         with mock.patch.dict(os.environ, CUDA_VISIBLE_DEVICES=""):
             done = self.simtlm("calibrate", "run", "--gpu", status=2)

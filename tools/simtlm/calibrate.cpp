@@ -231,6 +231,9 @@ CalibrateAction add_calibrate(CLI::App& command,
     for (const Subcommand& subcommand : kSubcommands) {
       const CLI::App& app = *command.get_subcommand(subcommand.name);
       if (!app) continue;
+      if (app.count("--out") != 0 && request->out.empty()) {
+        throw InputError("--out needs a file's name");
+      }
       request->names_platform =
           subcommand.takes_platform && app.count("--platform") + app.count("--set") > 0;
       return perform(subcommand, *request);

@@ -80,9 +80,8 @@ double next_value(const Rule& rule, const std::vector<Trial>& trials, double wan
 class Fitter {
  public:
   Fitter(const Readings& card, gpu::RunOptions base) : card_(card), options_(std::move(base)) {
-    for (const std::string& change : options_.overrides) {
-      const std::size_t equals = change.find('=');
-      write(change.substr(0, equals), yaml_text(change.substr(equals + 1)), "from --set");
+    for (const auto& [path, value] : yaml_values(options_.overrides)) {
+      write(path, value, "from --set");
     }
   }
 
@@ -97,11 +96,12 @@ class Fitter {
 
   void fit(const Rule& rule) {
     const std::optional<Reading> wanted = figure_of(rule, card_);
-    if (!wanted || wanted->value <= 0) return;
+    if (!wanted || wanted->value == 0) return;
     const std::string origin =
         fmt::format("{}{}{} is {:g} {}", wanted->benchmark, wanted->setting.empty() ? "" : " ",
                     wanted->setting, wanted->value, wanted->unit);
     try {
+      if (wanted->value < 0) throw InputError("no platform shows a negative figure");
       fit_to(rule, wanted->value, origin);
     } catch (const InputError& refusal) {
       notes_ += fmt::format("# {} was left alone, though {}: {}\n", rule.parameter, origin,
@@ -165,7 +165,9 @@ class Fitter {
   const Readings& readings_with(const gpu::RunOptions& options, const std::string& benchmark) {
     const auto key = std::pair(options.overrides, benchmark);
     if (runs_.count(key) == 0) {
-      runs_[key] = parse_readings(run_on_platform(options, {benchmark}), options.platform);
+      Readings run = parse_readings(run_on_platform(options, {benchmark}), options.platform);
+      require_same_units(card_, run);
+      runs_[key] = std::move(run);
     }
     return runs_[key];
   }

@@ -61,16 +61,21 @@ std::optional<double> Difference::error() const {
   return model / card.value - 1;
 }
 
+void require_same_units(const Readings& card, const Readings& model) {
+  for (const Reading& row : card.rows) {
+    const Reading* other = model.find(row.benchmark, row.setting);
+    if (other == nullptr || other->unit == row.unit) continue;
+    throw InputError({card.source}, fmt::format("{} is in {}, but in {} for {}", row.benchmark,
+                                                row.unit, other->unit, model.source));
+  }
+}
+
 std::vector<Difference> compare(const Readings& card, const Readings& model) {
+  require_same_units(card, model);
   std::vector<Difference> differences;
   for (const Reading& row : card.rows) {
     const Reading* other = model.find(row.benchmark, row.setting);
-    if (other == nullptr) continue;
-    if (other->unit != row.unit) {
-      throw InputError({card.source}, fmt::format("{} is in {}, but in {} for {}", row.benchmark,
-                                                  row.unit, other->unit, model.source));
-    }
-    differences.push_back({row, other->value});
+    if (other != nullptr) differences.push_back({row, other->value});
   }
   if (differences.empty()) {
     throw InputError({card.source}, "it has no reading in common with " + model.source);

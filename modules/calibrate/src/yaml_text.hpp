@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <string>
 
 #include "simtlm/platform/platform.hpp"
@@ -13,6 +14,23 @@ inline std::string yaml_text(const std::string& text) {
   std::string yaml = "'";
   for (const char letter : text) yaml.append(letter == '\'' ? 2 : 1, letter);
   return yaml + "'";
+}
+
+// What says the same in a file as each --set does, by path.
+inline std::map<std::string, std::string> yaml_values(const std::vector<std::string>& overrides) {
+  std::map<std::string, std::string> values;
+  std::string plugins;
+  for (const std::string& change : overrides) {
+    const std::string path = change.substr(0, change.find('='));
+    const std::string value = change.substr(path.size() + 1);
+    if (path == "plugins") {
+      plugins += (plugins.empty() ? "" : ", ") + yaml_text(std::filesystem::absolute(value));
+      values[path] = '[' + plugins + ']';
+    } else {
+      values[path] = value == "null" ? value : yaml_text(value);
+    }
+  }
+  return values;
 }
 
 // The value of `extends`: a shipped platform's name, or else a path that holds from anywhere.

@@ -34,6 +34,9 @@ struct Difference {
   std::optional<double> error() const;
 };
 
+// Throws InputError if a point that both have is in two units.
+void require_same_units(const Readings& card, const Readings& model);
+
 // For each point that both have, in the card's order. Throws InputError if there is none.
 std::vector<Difference> compare(const Readings& card, const Readings& model);
 
