@@ -139,6 +139,7 @@ struct Block {
   std::vector<std::uint32_t> targets;  // of its last instruction, if that is a branch
   bool falls_through = true;
   bool may_unroll = true;
+  bool is_copy = false;  // of a loop, which follows it
   std::uint32_t ptx_instructions = 0;
   std::uint32_t line = 0;
 

@@ -37,7 +37,7 @@ class Tails {
     std::uint32_t number = 0;  // in preorder
     // These cover all that the block dominates.
     std::uint32_t blocks = 1;
-    std::uint32_t instructions = 0;
+    std::uint32_t instructions = 0;    // as written, so that unrolling moves no join
     std::uint32_t escapes_to = kNone;  // the lowest number that dominates both ends of an edge
   };
 
@@ -64,7 +64,7 @@ class Tails {
   void summarise(std::uint32_t b) {
     const Block& block = blocks_[b];
     Node& node = nodes_[b];
-    node.instructions += block.ptx_instructions;
+    if (!block.is_copy) node.instructions += block.ptx_instructions;
     if (!block.code.empty() && block.code.back().op.perform == isa::return_to_caller) {
       node.escapes_to = 0;
     }

@@ -163,6 +163,7 @@ class Unroller {
     }
     block.ptx_instructions = kRounds * loop_.ptx_instructions;
     block.line = loop_.line;
+    block.is_copy = true;
   }
 
   Function& function_;
