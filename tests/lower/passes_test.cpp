@@ -215,6 +215,25 @@ TEST(Passes, AGuardedFirstWriteHoldsNoRegisterBeforeItsBlock) {
   EXPECT_LE(Machine(kernel(body)).program().live_registers, 10U);
 }
 
+// Otherwise lowering a long loop takes time for each pair of a root and a block.
+TEST(Passes, ARootInALoopHoldsNoRegisterForTheWholeLoop) {
+  const auto registers = [](unsigned roots) {
+    std::string body = "L:";
+    for (unsigned i = 0; i < roots; ++i) body += "sqrt.rn.f32 %v, %v;";
+    return Machine(kernel(body + "@%p bra L;")).program().scoreboard_size;
+  };
+  EXPECT_EQ(registers(100), registers(10));
+}
+
+// The side exit is the shorter way out of the loop, unless its own loop's copies count.
+TEST(Passes, UnrollingDoesNotChangeWhereLanesMeet) {
+  expect_results(kernel("mov.u32 %a, 0; L: setp.eq.u32 %p, %a, 99; @%p bra SIDE;"
+                        "add.s32 %a, %a, 1; setp.lt.u32 %p, %a, %t; @%p bra L; bra END;"
+                        "SIDE: add.s32 %a, %a, -1; setp.ne.u32 %p, %a, 0; @%p bra SIDE; exit;"
+                        "END: activemask.b32 %b; popc.b32 %c, %b; add.u32 %v, %c, %t;"),
+                 32, [](Word t) { return 32 + t; });
+}
+
 // The harness adds 5 instructions before the body and 2 after it. Of 48 threads, 8 run the
 // 3 instructions of the first arm, all in warp 0, and 40 run the 1 of the second, in both warps.
 TEST(Counts, AreThoseOfThePtx) {

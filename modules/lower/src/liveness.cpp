@@ -7,6 +7,11 @@ namespace {
 
 using Lists = std::vector<std::vector<std::uint32_t>>;
 
+// A step that only takes time has no value to leave to the lanes that fail its guard.
+bool overwrites(const Instruction& instruction) {
+  return !instruction.guard || instruction.op.compute == isa::do_nothing;
+}
+
 // For each register, the blocks that read it before overwriting it, and those that overwrite it.
 std::pair<Lists, Lists> find_reads_and_writes(const Function& function) {
   Lists reads(function.registers.size());
@@ -23,7 +28,7 @@ std::pair<Lists, Lists> find_reads_and_writes(const Function& function) {
     if (block.guard) read(block.guard->index);
     for (const Instruction& instruction : block.code) {
       instruction.for_each_read(read);
-      if (!instruction.guard) instruction.for_each_write(write);
+      if (overwrites(instruction)) instruction.for_each_write(write);
     }
   }
   return {std::move(reads), std::move(writes)};
@@ -93,7 +98,8 @@ void LiveSet::start_at_end(std::uint32_t block) {
 }
 
 void LiveSet::step_over(const Instruction& instruction) {
-  if (!instruction.guard) instruction.for_each_write([&](std::uint32_t reg) { set(reg, false); });
+  if (overwrites(instruction))
+    instruction.for_each_write([&](std::uint32_t reg) { set(reg, false); });
   instruction.for_each_read([&](std::uint32_t reg) { set(reg, true); });
 }
 

@@ -16,10 +16,15 @@ void prepend(Block& block, const std::vector<Unit>& units) {
 
 // Volta has a NOP before each barrier.
 void pad_barriers(Block& block) {
-  for (std::size_t i = block.code.size(); i-- > 0;) {
-    if (block.code[i].op.perform != isa::barrier) continue;
-    block.code.insert(block.code.begin() + i, idle_step(Unit::integer, block.code[i].line));
+  std::vector<Instruction> code;
+  code.reserve(block.code.size());
+  for (Instruction& instruction : block.code) {
+    if (instruction.op.perform == isa::barrier) {
+      code.push_back(idle_step(Unit::integer, instruction.line));
+    }
+    code.push_back(std::move(instruction));
   }
+  block.code = std::move(code);
 }
 
 // The last block before `join` that all its lanes pass, outside the loops that end at it.
