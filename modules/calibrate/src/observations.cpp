@@ -24,6 +24,7 @@ class Reader {
   Reader(const std::string& file, const power::Model& model)
       : file_(file), model_(model), table_(read_table(read_file(file), file, {"watts"})) {
     check_header();
+    check_names();
   }
 
   void add_all(std::vector<power::Observation>& observations) {
@@ -53,6 +54,22 @@ class Reader {
         fmt::format("it needs the column 'stats', or counters such as '{}'", counters.back()));
   }
 
+  // Nor must a misspelt clock pass for the platform's, or a second column be dropped.
+  void check_names() const {
+    const std::vector<std::string>& names = table_.header.cells;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      const std::string& name = names[column];
+      if (!name.empty() && table_.find_column(name) != column) {
+        throw InputError(table_.header.place, fmt::format("two columns are named '{}'", name));
+      }
+      for (const char* clock : {"core_mhz", "memory_mhz"}) {
+        const std::string hint = suggest(name, {clock});
+        if (table_.find_column(clock) || hint.find("did you mean") == std::string::npos) continue;
+        throw InputError(table_.header.place, fmt::format("unknown column '{}'{}", name, hint));
+      }
+    }
+  }
+
   std::string text(const Record& row, std::string_view name) const {
     const auto column = table_.find_column(name);
     return column ? row.cell(*column) : "";
@@ -70,6 +87,9 @@ class Reader {
   }
 
   power::Observation read(const Record& row) {
+    if (row.cells.size() > table_.header.cells.size()) {
+      throw InputError(row.place, "the row has more cells than the header; write 212.5, not 212,5");
+    }
     power::Observation seen;
     seen.benchmark = text(row, "benchmark");
     if (seen.benchmark.empty()) seen.benchmark = row.place.text();
@@ -93,7 +113,11 @@ class Reader {
 
   void add_saved_counts(const Record& row, power::Observation& seen) {
     const std::string path = std::filesystem::path(file_).parent_path() / text(row, "stats");
-    if (saved_.count(path) == 0) saved_[path] = read_stats(path, model_.counters());
+    try {
+      if (saved_.count(path) == 0) saved_[path] = read_stats(path, model_.counters());
+    } catch (const InputError& error) {
+      throw InputError(row.place, error.what());
+    }
     const std::vector<Launch>& launches = saved_[path];
     const std::string choice = text(row, "kernel");
     for (std::size_t number = 0; number < launches.size(); ++number) {

@@ -51,12 +51,7 @@ std::string fit_power(const std::vector<std::string>& files, const gpu::RunOptio
   text += fmt::format(".\nformat: 1\nextends: {}\n\n", base_name(base.platform));
 
   // By path, since a fitted value replaces one that --set gave.
-  std::map<std::string, std::string> values;
-  for (const std::string& change : base.overrides) {
-    const std::size_t equals = change.find('=');
-    const std::string value = change.substr(equals + 1);
-    values[change.substr(0, equals)] = value == "null" ? value : yaml_text(value);
-  }
+  std::map<std::string, std::string> values = yaml_values(base.overrides);
   const std::string& first = model.terms().front().path;
   values[first.substr(0, first.rfind('.')) + ".voltages"] = spell(fit.voltages);
   for (std::size_t i = 0; i < fit.values.size(); ++i) {
