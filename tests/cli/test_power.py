@@ -10,6 +10,17 @@ TDP_WATTS = {"fx5600": 171, "fx5800": 189, "gtx285": 204, "gtx480": 250, "c2050"
              "gtx980": 165, "gtx1080ti": 250, "v100": 250, "gv100": 250, "rtx2060": 160,
              "rtx3060": 170, "rtx3070": 220, "a100": 400, "h100": 700}
 
+OVERLAP = """
+__global__ void wait() { __nanosleep(30000); }
+int main() {
+  for (int i = 0; i < 3; ++i) {
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    wait<<<1, 32, 0, stream>>>();
+  }
+  return cudaDeviceSynchronize();
+}"""
+
 
 class Outputs(CommandTest):
     def close(self, got: float, want: float) -> None:
@@ -28,6 +39,12 @@ class Outputs(CommandTest):
         self.assertEqual(max(each["peak_power_w"] for each in kernels), total["peak_power_w"])
         self.assertRegex(summary, rf"{total['power_w']:.1f} +{total['peak_power_w']:.1f} .*sgemm")
         self.assertRegex(summary, r"fp32 \d")
+
+    @unittest.skipUnless(ROOFLINE.exists(), "needs a CUDA toolkit")
+    def test_kernels_that_overlap_draw_the_boards_power_together(self) -> None:
+        results = self.results("--set", "power.board=20W", "--", self.compile(OVERLAP))
+        self.assertLess(results["kernels"][1]["power_by_component_w"]["board"], 10)
+        self.assertAlmostEqual(results["total"]["power_by_component_w"]["board"], 20, places=4)
 
     def test_a_coefficient_prices_its_count(self) -> None:
         total = self.results("--set", "power.l1.byte=2pJ", "--set", "power.voltages=0.5V at 1GHz",

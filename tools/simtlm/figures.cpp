@@ -16,6 +16,7 @@ void Figures::add(const gpu::KernelResult& result) {
   ++launches;
   cycles += result.cycles;
   duration += result.duration;
+  own_time += result.own_time;
   for (const auto& [name, value] : result.counters) counters[name] += value;
   for (const auto& [name, joules] : result.energy_by_component) energy_by_component[name] += joules;
   peak_watts = std::max(peak_watts, result.peak_watts);
@@ -65,7 +66,9 @@ double Figures::joules() const {
   return sum;
 }
 
-double Figures::watts() const { return ratio(joules(), seconds()); }
+double Figures::watts_of(double joules) const {
+  return ratio(joules, double(is_whole_run ? own_time : duration) / kSecond);
+}
 
 double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
 

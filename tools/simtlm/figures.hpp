@@ -17,6 +17,8 @@ struct Figures {
   std::map<std::string, std::uint64_t> counters;
   std::map<std::string, double> energy_by_component;  // in joules; empty without monitors
   double peak_watts = 0;
+  Time own_time = 0;
+  bool is_whole_run = false;  // then its watts are the board's, and overlapping time counts once
 
   void add(const gpu::KernelResult& result);
   std::uint64_t count(const std::string& name) const;  // 0 if there is no such counter
@@ -32,7 +34,8 @@ struct Figures {
 
   bool has_energy() const { return !energy_by_component.empty(); }
   double joules() const;
-  double watts() const;
+  double watts_of(double joules) const;
+  double watts() const { return watts_of(joules()); }
   double energy_delay() const { return joules() * seconds(); }
 };
 
@@ -42,6 +45,7 @@ struct Tally {
   Figures timed;
   std::uint64_t unfinished = 0;
 
+  Tally() { all.is_whole_run = timed.is_whole_run = true; }
   void add(const gpu::KernelResult& result);
 };
 

@@ -47,7 +47,7 @@ void add_energy(Json& object, const Figures& figures) {
   object["energy_delay_js"] = figures.energy_delay();
   object["energy_by_component_j"] = figures.energy_by_component;
   for (const auto& [name, joules] : figures.energy_by_component) {
-    object["power_by_component_w"][name] = ratio(joules, figures.seconds());
+    object["power_by_component_w"][name] = figures.watts_of(joules);
   }
 }
 

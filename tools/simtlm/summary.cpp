@@ -26,7 +26,7 @@ std::string prefixed(double value, const char* unit) {
 std::string component_watts(const Figures& figures, std::size_t most) {
   std::multimap<double, std::string, std::greater<>> ranked;
   for (const auto& [name, joules] : figures.energy_by_component) {
-    ranked.emplace(ratio(joules, figures.seconds()), name);
+    ranked.emplace(figures.watts_of(joules), name);
   }
   std::string text;
   for (const auto& [watts, name] : ranked) {

@@ -70,6 +70,7 @@ Starter KernelStarter::starter_of(const Launch& launch, int priority,
       result.counters = std::move(outcome.counters);
       result.energy_by_component = std::move(outcome.energy_by_component);
       result.peak_watts = outcome.peak_watts;
+      result.own_time = outcome.own_time;
       observer_.kernel_finished(result);
       done();
     };

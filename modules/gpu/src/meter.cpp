@@ -74,6 +74,7 @@ void Meter::close(const Machine::Kernel& kernel, Machine::KernelOutcome& outcome
   end_interval(account->peak);
   outcome.energy_by_component = tariff_.by_name(account->whole.energy);
   outcome.peak_watts = account->peak.watts;
+  outcome.own_time = account->whole.own_time;
   close(account, outcome.counters.at(kIdleStalls));
 }
 
@@ -135,8 +136,9 @@ void Meter::mark_all() {
 }
 
 void Meter::mark(Stretch& stretch, const Counts& counts) {
-  tariff_.charge(stretch.counts, counts, now() - std::exchange(stretch.marked, now()),
-                 1 / double(accounts_.size()), stretch.energy);
+  const Time span = now() - std::exchange(stretch.marked, now());
+  tariff_.charge(stretch.counts, counts, span, 1 / double(accounts_.size()), stretch.energy);
+  stretch.own_time += span / accounts_.size();
   stretch.counts = counts;
 }
 

@@ -62,6 +62,7 @@ class Meter {
     power::Energy energy;  // up to the mark
     Time marked;
     Counts counts;  // at the mark
+    Time own_time = 0;
   };
   struct Peak {
     Time began;

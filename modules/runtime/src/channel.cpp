@@ -131,9 +131,9 @@ void setup_fields(Archive& archive, Record& setup) {
 template <typename Archive, typename Record>
 void result_fields(Archive& archive, Record& result) {
   auto& [number, parent, gpu, name, grid, block, registers, shared, timed, unfinished, cycles,
-         duration, counters, energy, peak] = result;
+         duration, counters, energy, peak, own_time] = result;
   archive(number, parent, gpu, name, grid, block, registers, shared, timed, unfinished, cycles,
-          duration, counters, energy, peak);
+          duration, counters, energy, peak, own_time);
 }
 
 template <typename Archive, typename Record>

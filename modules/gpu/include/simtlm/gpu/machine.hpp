@@ -29,6 +29,7 @@ class Machine {
     bool unfinished = false;  // the machine is about to stop at its instruction limit
     std::map<std::string, double> energy_by_component = {};  // as in KernelResult
     double peak_watts = 0;
+    Time own_time = 0;
   };
 
   struct Kernel {

@@ -48,6 +48,7 @@ struct KernelResult {
   // In joules, over `duration`. Empty, like the peak, unless it is timed and there are monitors.
   std::map<std::string, double> energy_by_component;
   double peak_watts = 0;  // the highest mean over an interval of 500 cycles
+  Time own_time = 0;      // `duration`, with each moment divided among the kernels that then ran
 };
 
 // What one kernel did in one interval. See sample_layout for the names.
