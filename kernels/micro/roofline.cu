@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "../check.cuh"
+#include "event_timer.cuh"
 
 constexpr int kThreads = 256;
 
@@ -38,22 +39,13 @@ void measure(int elements) {
   const size_t threads = size_t(blocks) * kThreads, pairs = threads * elements;
   DeviceArray<T> a(std::vector<T>(pairs, 1)), b(std::vector<T>(pairs, 0.25)), sums(threads);
 
-  cudaEvent_t start, stop;
-  CUDA_CHECK(cudaEventCreate(&start));
-  CUDA_CHECK(cudaEventCreate(&stop));
-  CUDA_CHECK(cudaEventRecord(start));
-  roofline<T, kDepth><<<blocks, kThreads>>>(a, b, sums, elements);
-  CUDA_CHECK(cudaEventRecord(stop));
-  CUDA_SYNC();
-  float milliseconds = 0;
-  CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
-  CUDA_CHECK(cudaEventDestroy(start));
-  CUDA_CHECK(cudaEventDestroy(stop));
+  const double seconds = EventTimer().seconds(
+      [&] { roofline<T, kDepth><<<blocks, kThreads>>>(a, b, sums, elements); });
 
   const std::vector<double> wanted(threads, (3.0 - kDepth) / 4 * elements);
   expect_close("sums", sums.to_host(), wanted, 0, 0);
   const double bytes = 2.0 * sizeof(T), flops = 2.0 + 2 * kDepth;
-  const double rate = pairs / (milliseconds * 1e6);
+  const double rate = pairs / (seconds * 1e9);
   std::printf("%zu,%d,%d,%.3f,%.0f,%.0f\n", sizeof(T), blocks, kDepth, flops / bytes, bytes * rate,
               flops * rate);
 }

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "../check.cuh"
+#include "event_timer.cuh"
 
 struct Arrays {
   double *a, *b, *c, *d;
@@ -85,19 +86,10 @@ class Streams {
     next_ += used;
     CUDA_CHECK(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     shared_bytes));
-    cudaEvent_t start, stop;
-    CUDA_CHECK(cudaEventCreate(&start));
-    CUDA_CHECK(cudaEventCreate(&stop));
-    CUDA_CHECK(cudaEventRecord(start));
-    kernel.function<<<blocks, threads, shared_bytes>>>(
-        {a, a + elements_, a + 2 * elements_, a + 3 * elements_});
-    CUDA_CHECK(cudaEventRecord(stop));
-    CUDA_SYNC();
-    float milliseconds = 0;
-    CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
-    CUDA_CHECK(cudaEventDestroy(start));
-    CUDA_CHECK(cudaEventDestroy(stop));
-    return milliseconds / 1e3;
+    return EventTimer().seconds([&] {
+      kernel.function<<<blocks, threads, shared_bytes>>>(
+          {a, a + elements_, a + 2 * elements_, a + 3 * elements_});
+    });
   }
 
   cudaDeviceProp device_;

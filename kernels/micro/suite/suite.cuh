@@ -6,6 +6,7 @@
 #include <string>
 #include <tuple>
 
+#include "../event_timer.cuh"
 #include "loop.cuh"
 
 constexpr size_t kKiB = 1 << 10, kMiB = 1 << 20;
@@ -36,8 +37,6 @@ __global__ void spin(long long cycles) {
 class Suite {
  public:
   explicit Suite(Options chosen) : options(std::move(chosen)) {
-    CUDA_CHECK(cudaEventCreate(&start_));
-    CUDA_CHECK(cudaEventCreate(&stop_));
     const int spin_cycles = pick(200'000, 2'000'000);
     hertz = spin_cycles / extra_seconds([&](int times) { spin<<<1, 1>>>(times * spin_cycles); });
     describe_device();
@@ -106,13 +105,7 @@ class Suite {
   // What `work` queues, by events.
   template <typename Work>
   double seconds(Work work) {
-    CUDA_CHECK(cudaEventRecord(start_));
-    work();
-    CUDA_CHECK(cudaEventRecord(stop_));
-    CUDA_SYNC();
-    float milliseconds = 0;
-    CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start_, stop_));
-    return milliseconds / 1e3;
+    return timer_.seconds(work);
   }
 
   // How much more `measure(2)` gives than `measure(1)`, which cancels every fixed cost.
@@ -202,6 +195,6 @@ class Suite {
 
   DeviceArray<long long> cycles_{1};
   DeviceArray<uint32_t> sink_{1};
-  cudaEvent_t start_, stop_;
+  EventTimer timer_;
   std::set<std::string> used_filters_;
 };
