@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import unittest
-from pathlib import Path
 from unittest import mock
 
 from command import SIMTLM, CommandTest
@@ -107,7 +106,6 @@ class Microbench(CommandTest):
 
     def test_a_tree_elsewhere_uses_its_own_program(self) -> None:
         (self.folder / "bin").mkdir()
-        (self.folder / "share").symlink_to(Path(SIMTLM).resolve().parents[1] / "share")
         command = [shutil.copy(SIMTLM, self.folder / "bin"), "calibrate", "run", "--gpu"]
         done = subprocess.run(command, capture_output=True, text=True)
         self.assertIn("libexec/simtlm/microbench: the microbenchmarks are not there", done.stderr)

@@ -14,6 +14,7 @@
 #include "simtlm/calibrate/power.hpp"
 #include "simtlm/calibrate/watts.hpp"
 #include "terminal.hpp"
+#include "warnings.hpp"
 
 namespace simtlm::cli {
 namespace {
@@ -236,6 +237,7 @@ CalibrateAction add_calibrate(CLI::App& command,
       }
       request->names_platform =
           subcommand.takes_platform && app.count("--platform") + app.count("--set") > 0;
+      if (request->names_platform) load_aloud(options.platform, options.overrides);
       return perform(subcommand, *request);
     }
     throw InputError("expected a subcommand; 'simtlm calibrate --help' lists them");

@@ -11,7 +11,6 @@
 #include "simtlm/engine/host.hpp"
 #include "simtlm/engine/parameters.hpp"
 #include "simtlm/gpu/kernel_choice.hpp"
-#include "warnings.hpp"
 
 namespace simtlm::cli {
 namespace {
@@ -272,7 +271,6 @@ int dispatch(int argc, char** argv) {
     return list_platforms();
   }
   if (calibrate_command) {
-    load_aloud(request.options.platform, request.options.overrides);
     calibrate(request.options, rest);
     return 0;
   }
