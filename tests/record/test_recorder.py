@@ -48,6 +48,23 @@ class Recorder(unittest.TestCase):
         self.assertIn("from 0x0 0x1, e is 0x1 and not 0x7",
                       self.record("check", "--family=atomic", status=1))
 
+    def test_a_known_difference_must_differ(self) -> None:
+        family, known = "--family=warp", self.folder / "warp.known.txt"
+        self.record("write", family)
+        self.alter("warp", "match.any.sync.b32 d, a, -1", 0, lambda digest: digest ^ 1)
+        for text, status, message in (
+                ("# why\n\nmatch.any.sync.b32 d, a, -1\todd\n", 0, "digest (known: odd)"),
+                ("match.any.sync<.b32|.b64> d, a, -1\todd\n", 1, ".b64 d, a, -1: agrees, but"),
+                ("match.any.sync.b32 d, a, -1\todd\nadd\todd\n", 1, "add: no such case"),
+                ("match.any.sync.b32 d, a, -1\n", 2, "warp.known.txt:1: expected")):
+            known.write_text(text)
+            self.assertIn(message, self.record("check", family, status=status))
+
+    def test_a_seed_picks_other_inputs(self) -> None:
+        self.record("write", "--family=warp", "--seed=other")
+        self.record("check", "--family=warp", "--seed=other")
+        self.assertIn("another digest", self.record("check", "--family=warp", status=1))
+
     def test_allows_approximations_their_ulps_but_not_another_zero(self) -> None:
         family, one = "--family=approximate", 18  # the row whose input is 1.0
         self.record("write", family)

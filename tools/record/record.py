@@ -10,10 +10,11 @@ from array import array
 from pathlib import Path
 from typing import Sequence
 
-from case import Case
+from case import Case, expand
 from driver import DriverError, Gpu
 from families import FAMILIES
 from tolerances import TOLERANCES, distance
+from values import Dice
 
 HEADER = "# simtlm instruction record, format 1"
 # Of an approximate case, a short record keeps the first rows and a spread of the rest.
@@ -69,8 +70,12 @@ def write(gpu: Gpu, family: str, path: Path, full: bool) -> None:
     path.write_text("\n".join([HEADER, *lines, ""]))
 
 
+def lines_of(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+
+
 def read(path: Path) -> dict[str, str]:
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    lines = lines_of(path)
     if lines[:1] != [HEADER]:
         raise RecordError(f"{path}:1: expected '{HEADER}'")
     entries = {}
@@ -84,17 +89,39 @@ def read(path: Path) -> dict[str, str]:
     return entries
 
 
+def known_differences(path: Path) -> dict[str, str]:
+    """The reason for each case that is expected to differ from a record."""
+    reasons: dict[str, str] = {}
+    for number, line in enumerate(lines_of(path) if path.exists() else [], 1):
+        pattern, _, reason = line.partition("\t")
+        if not line.strip() or line.startswith("#"):
+            continue
+        if not reason.strip():
+            raise RecordError(f"{path}:{number}: expected a case, a tab, and why it differs")
+        reasons |= dict.fromkeys(expand(pattern), reason)
+    return reasons
+
+
 def check(gpu: Gpu, family: str, path: Path) -> bool:
-    entries, cases = read(path), list(FAMILIES[family]())
-    problems = {case.name: difference(case, gpu.run(case), entries.pop(case.name))
-                if case.name in entries else "not in the record" for case in cases}
-    problems |= dict.fromkeys(entries, "no such case")
-    for name, problem in problems.items():
-        if problem:
-            print(f"{name}: {problem}")
-    agreeing = list(problems.values()).count(None)
-    print(f"{family}: {agreeing} of {len(problems)} cases agree")
-    return agreeing == len(problems)
+    entries, known = read(path), known_differences(path.with_suffix(".known.txt"))
+    cases = {case.name: case for case in FAMILIES[family]()}
+    agreeing = excused = 0
+    names = cases | entries | known
+    for name in names:
+        if name not in cases or name not in entries:
+            print(f"{name}: {'not in the record' if name in cases else 'no such case'}")
+            continue
+        problem = difference(cases[name], gpu.run(cases[name]), entries[name])
+        if problem and name in known:
+            excused += 1
+            print(f"{name}: {problem} (known: {known[name]})")
+        elif problem or name in known:
+            print(f"{name}: {problem or 'agrees, but is listed as a known difference'}")
+        else:
+            agreeing += 1
+    print(f"{family}: {agreeing} of {len(names)} cases agree"
+          + (f", and {excused} are known to differ" if excused else ""))
+    return agreeing + excused == len(names)
 
 
 def main() -> int:
@@ -103,7 +130,10 @@ def main() -> int:
                         help="a full record has every result, so `check` can say which differ")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--family", choices=FAMILIES, action="append", help="default: all")
+    parser.add_argument("--seed", default="",
+                        help="a word that picks other random inputs; `check` needs the record's")
     arguments = parser.parse_args()
+    Dice.salt = arguments.seed
     try:
         gpu, agrees = Gpu(), True
         for family in arguments.family or FAMILIES:

@@ -19,9 +19,10 @@ EDGE_ROWS, RANDOM_ROWS = 3072, 1024
 
 class Dice:
     """Uses only getrandbits, whose sequence is the same in every release of Python."""
+    salt = ""  # of every seed; set it before any inputs are made
 
     def __init__(self, seed: str) -> None:
-        self.bits = random.Random(seed).getrandbits
+        self.bits = random.Random(seed + self.salt).getrandbits
 
     def below(self, limit: int) -> int:
         return self.bits(48) % limit
