@@ -89,7 +89,8 @@ void expect_between_floats(const Format& to, const Format& from, const Direction
                            const std::string& flags) {
   const bool same = to.name == from.name, widens = to.width() > from.width();
   const std::string modifiers = (widens ? "" : direction.name + (same ? "i" : "")) + flags;
-  const bool keeps_payload = to.name == "f64" || (to.name == "f32" && from.name != "f16" && !same);
+  const bool keeps_payload =
+      to.name == "f64" || from.name == "f64" || (to.name == "f32" && from.name == "bf16");
   check(
       cvt(modifiers, to.name, from.name),
       [&](const Values& sources, const Values& results) {

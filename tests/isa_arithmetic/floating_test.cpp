@@ -36,6 +36,11 @@ void expect_ieee(const Operation& op, const Format& format, const Direction& dir
       text, format,
       [&](U64 a, U64 b, U64 c) {
         const T x = format.read(a, flags), y = format.read(b, flags), z = format.read(c, flags);
+        if (has(flags, ".ftz")) {
+          const Real wide =
+              rounding(direction.host, [&] { return compute<Real>(op.opcode, x, y, z); });
+          if (std::fabs(wide) < 0x1p-126) return format.write(wide, flags, direction.host);
+        }
         return format.write(rounding(direction.host, [&] { return compute(op.opcode, x, y, z); }),
                             flags);
       },
@@ -60,11 +65,11 @@ TEST(Floats, RoundToNearestWhenOlderPtxNamesNoRounding) {
   }
 }
 
-TEST(Floats, DoublesKeepTheFirstNansPayload) {
+TEST(Floats, DoublesKeepTheSecondNansPayload) {
   constexpr U64 kOne = 0x3FF0000000000000, kInfinity = 0x7FF0000000000000, kQuiet = U64{1} << 51;
   for (const std::string add : {"add.f64 @64, @64, @64", "add.rz.f64 @64, @64, @64"}) {
     EXPECT_EQ(evaluate(add, {kOne, kInfinity + 5})[0], kInfinity + kQuiet + 5);
-    EXPECT_EQ(evaluate(add, {kInfinity + 3, kInfinity + kQuiet + 5})[0], kInfinity + kQuiet + 3);
+    EXPECT_EQ(evaluate(add, {kInfinity + 3, kInfinity + kQuiet + 5})[0], kInfinity + kQuiet + 5);
     EXPECT_EQ(evaluate(add, {kInfinity, kInfinity + kF64.sign()})[0], 0xFFF8000000000000);
   }
 }
@@ -139,7 +144,7 @@ TEST(Halves, RoundOnce) {
 
 // The result must be within `ulps` of the truth rounded, or within `absolute` of it.
 void expect_near(const std::string& opcode, const Format& format, Real (*truth)(Real), U64 ulps,
-                 Real absolute = 0, Real domain = HUGE_VALL) {
+                 Real absolute = 0) {
   check(
       with_operands(cat(opcode, ".", format.name), {format.name, format.name}),
       [&](const Values& sources, const Values& results) {
@@ -147,7 +152,6 @@ void expect_near(const std::string& opcode, const Format& format, Real (*truth)(
                    result = format.value(results[0]);
         if (std::isnan(y))
           return format.name == "f64" ? std::isnan(result) : results[0] == format.nan();
-        if (std::fabs(x) > domain) return std::fabs(result) <= 1;
         const U64 wanted = format.write(y, opcode);
         if (y == 0 || std::isinf(y)) return results[0] == wanted;
         return results[0] - wanted + ulps <= 2 * ulps || std::fabs(result - y) <= absolute;
@@ -158,6 +162,13 @@ void expect_near(const std::string& opcode, const Format& format, Real (*truth)(
 Real inverse(Real x) { return 1 / x; }
 Real inverse_root(Real x) { return 1 / std::sqrt(x); }
 
+// The angle that is left after a card has made turns of it, and dropped the whole ones.
+Real as_scaled(Real angle) {
+  if (std::fabs(angle) < 0x1p-120) return angle;
+  const Real turns = rounding(FE_TOWARDZERO, [&] { return float(angle) * 0.15915494F; });
+  return std::fmod(turns, 1) * 2 * std::acos(-1.0L);
+}
+
 TEST(Approximations, StayInsideTheirBounds) {
   for (const std::string flags : {".approx", ".approx.ftz"}) {
     expect_near("ex2" + flags, kF32, exp2l, 1);
@@ -165,8 +176,10 @@ TEST(Approximations, StayInsideTheirBounds) {
     expect_near("rcp" + flags, kF32, inverse, 1);
     expect_near("sqrt" + flags, kF32, sqrtl, 1);
     expect_near("rsqrt" + flags, kF32, inverse_root, 1);
-    expect_near("sin" + flags, kF32, sinl, 1, 0x1p-28, 1e6);
-    expect_near("cos" + flags, kF32, cosl, 1, 0x1p-28, 1e6);
+    expect_near(
+        "sin" + flags, kF32, [](Real x) { return std::sin(as_scaled(x)); }, 1, 0x1p-28);
+    expect_near(
+        "cos" + flags, kF32, [](Real x) { return std::cos(as_scaled(x)); }, 1, 0x1p-28);
   }
   expect_near("tanh.approx", kF32, tanhl, 4);
   expect_near("rsqrt.approx", kF64, inverse_root, 1);

@@ -63,7 +63,9 @@ U64 Format::write(Real value, const std::string& modifiers, int direction) const
   if (has(modifiers, ".relu") && std::signbit(value)) return 0;
   U64 bits = round_magnitude(value, direction);
   if (finite) bits = std::min(bits, largest());
-  if (has(modifiers, ".ftz") && bits >> fraction_bits == 0) bits = 0;
+  // Twice the value is rounded as if there were no subnormals.
+  if (has(modifiers, ".ftz") && round_magnitude(2 * value, direction) >> fraction_bits < 2)
+    bits = 0;
   return bits | (std::signbit(value) ? sign() : 0);
 }
 

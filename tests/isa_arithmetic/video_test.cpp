@@ -1,4 +1,5 @@
-// Video instructions, against the manual's pseudocode in 128-bit arithmetic.
+// Video instructions, against the manual's pseudocode in 128-bit arithmetic. Where a card departs
+// from that, the replay of its record is the test.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -54,20 +55,18 @@ TEST(Video, Scalar) {
       expect(
           name + " @32, @32, @32", [&](U64 a, U64 b, U64) { return U64(words(a, b)); }, 4);
       expect(
-          name + ".sat.add @32, @32, @32, @32",
-          [&](U64 a, U64 b, U64 c) { return U64(d.clamp(words(a, b)) + c); }, 4);
+          name + ".sat.add @32, @32.b3, @32.h0, @32",
+          [&](U64 a, U64 b, U64 c) { return U64(d.clamp(parts(a, b)) + c); }, 4);
+      expect(
+          name + " @32.b1, @32.b3, @32.h0, @32",
+          [&](U64 a, U64 b, U64 c) { return (c & 0xFFFF00FF) | U64(parts(a, b)) % 256 << 8; }, 4);
+      if (s[0] == 'u') continue;  // a card departs from the manual in these
       expect(
           name + ".min @32, @32.b3, @32.h0, @32",
           [&](U64 a, U64 b, U64 c) { return U64(std::min(parts(a, b), d.value(c))); }, 4);
       expect(
-          name + ".max @32, @32, @32, @32",
-          [&](U64 a, U64 b, U64 c) { return U64(std::max(words(a, b), d.value(c))); }, 4);
-      expect(
-          name + ".sat @32.b1, @32.b3, @32.h0, @32",
-          [&](U64 a, U64 b, U64 c) {
-            return (c & 0xFFFF00FF) | U64(type(s[0], 8).clamp(parts(a, b))) % 256 << 8;
-          },
-          4);
+          name + ".sat.max @32, @32, @32, @32",
+          [&](U64 a, U64 b, U64 c) { return U64(std::max(d.clamp(words(a, b)), d.value(c))); }, 4);
     }
   }
   for (const Operation& op : kComparisons) {

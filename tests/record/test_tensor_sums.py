@@ -32,7 +32,8 @@ def fused_sum(terms: list[Term], kind: str) -> int:
     elif kind == "f32":
         unit = 2.0**max(math.frexp(total)[1] - 24, -149)
         total = math.copysign(int(total / unit) * unit, total)
-    return single(total) if kind == "f32" else int.from_bytes(struct.pack("<e", total), "little")
+    bits = single(total) if kind == "f32" else int.from_bytes(struct.pack("<e", total), "little")
+    return bits if value_of(kind, bits) else 0
 
 
 class TensorSums(unittest.TestCase):

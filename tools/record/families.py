@@ -5,6 +5,7 @@ from typing import Callable, Iterator
 import instructions
 import matrices
 import textures
+import underflow
 from case import Case
 
 FAMILIES: dict[str, Callable[[], Iterator[Case]]] = {
@@ -12,6 +13,7 @@ FAMILIES: dict[str, Callable[[], Iterator[Case]]] = {
     "logic": partial(instructions.of_table, instructions.LOGIC),
     "video": partial(instructions.of_table, instructions.VIDEOS),
     "floating": partial(instructions.of_table, instructions.FLOATING),
+    "underflow": underflow.cases,
     "comparison": partial(instructions.of_table, instructions.COMPARISON),
     "conversion": partial(instructions.of_table, instructions.CONVERSION),
     "approximate": partial(instructions.of_table, instructions.APPROXIMATE),

@@ -54,7 +54,7 @@ def difference(case: Case, results: "array[int]", recorded: str) -> str | None:
     wrong = [(n, want) for n, want in zip(places, (int(word, 16) for word in words))
              if results[n] != want]
     if wrong and case.name in TOLERANCES:
-        ulps = {n: distance(case, rows[n][0], results[n], want) for n, want in wrong}
+        ulps = {n: distance(case, results[n], want) for n, want in wrong}
         print(f"{case.name}: up to {max(ulps.values()):.3g} ulp away")
         wrong = [(n, want) for n, want in wrong if ulps[n] > TOLERANCES[case.name][0]]
     if not wrong:

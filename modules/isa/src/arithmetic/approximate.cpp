@@ -21,9 +21,13 @@ T inverse_root(T a) {
 double inverse_root64(double a) { return propagate(inverse_root(a), a); }
 
 // It multiplies by a reciprocal, which vanishes for the largest divisors.
-float divide(float a, float b, Mode mode) {
-  const float divisor = std::fabs(b) > 0x1p126F ? b * 0x1p127F : flush(b, mode);
-  return canonical(flush(flush(a, mode) / divisor, mode));
+float divide(float a, float b) {
+  return canonical(a / (std::fabs(b) > 0x1p126F ? b * 0x1p127F : b));
+}
+float divide_ftz(float a, float b, Mode mode) {
+  a = flush(a, mode);
+  b = flush(b, mode);
+  return zero_if(is_tiny_quotient(a, b), divide(a, b));
 }
 
 // The .ftz.f64 forms read and write only the upper word.
@@ -34,8 +38,7 @@ U64 on_upper_word(U64 a) {
     return bits & (subnormal ? bit(63) : ~U64{0} << 32);
   };
   const double result = Function(bit_cast<double>(upper(a)));
-  const bool nan = std::isunordered(result, bit_cast<double>(a));
-  return nan ? U64{kNan32} << 32 : upper(to_bits(result));
+  return std::isnan(result) ? U64{kNan32} << 32 : upper(to_bits(result));
 }
 
 // Without .ftz, subnormals are scaled into range and back. Before PTX 1.4, .approx went unsaid.
@@ -43,7 +46,7 @@ constexpr std::string_view kScaled = "fp32*2 sfu fp32";
 
 // clang-format off
 constexpr Form kForms[] = {
-    {"div.approx.ftz.f32", "T = T T", simd<divide>, "sfu fp32"},
+    {"div.approx.ftz.f32", "T = T T", simd<divide_ftz>, "sfu fp32"},
     {"div{.approx}.f32", "T = T T", simd<divide>, "fp32*2 &fp32 sfu fp32"},
     {"rsqrt.approx.ftz.f32", "T = T", simd<approximate<inverse_root<float>>>, "sfu"},
     {"rsqrt{.approx}.f32", "T = T", simd<approximate<inverse_root<float>>>, kScaled},

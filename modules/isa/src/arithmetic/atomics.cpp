@@ -63,7 +63,11 @@ float sum32(float old, float operand) {
   constexpr Mode kMode{Flags};
   return finish(flush(old, kMode) + flush(operand, kMode), kMode);
 }
-double sum64(double old, double operand) { return propagate(old + operand, old, operand); }
+// The L2 cache's adder passes a NaN on as it is, even a signalling one.
+double sum64(double old, double operand) {
+  return std::isnan(operand) ? operand : std::isnan(old) ? old : propagate(old + operand, 0);
+}
+double shared_sum64(double old, double operand) { return propagate(old + operand, old, operand); }
 U16 sum_f16(U16 old, U16 operand) {
   return float_to_f16(f16_to_float(old) + f16_to_float(operand));
 }
@@ -131,8 +135,9 @@ constexpr Atomic kAtomics[] = {
 }  // namespace arithmetic
 
 AtomicFunction atomic_function(std::string_view operation, ptx::Type type, ptx::Space space) {
-  if (operation == "add" && type == ptx::Type::f32 && space == ptx::Space::shared) {
-    return arithmetic::modify<float, arithmetic::sum32<0>>;
+  if (operation == "add" && space == ptx::Space::shared) {  // a loop round an ordinary addition
+    if (type == ptx::Type::f32) return arithmetic::modify<float, arithmetic::sum32<0>>;
+    if (type == ptx::Type::f64) return arithmetic::modify<double, arithmetic::shared_sum64>;
   }
   for (const arithmetic::Atomic& atomic : arithmetic::kAtomics) {
     if (atomic.operation == operation && atomic.type == type) return atomic.function;

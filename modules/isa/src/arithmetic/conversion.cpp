@@ -12,9 +12,11 @@ To cast(Register a) {
   return To(Via(a));  // NOLINT(bugprone-signed-char-misuse): .s8 is a number
 }
 
-// Every host keeps a NaN's payload in these two.
-double widen(float a, Mode mode) { return flush(a, mode); }
-float shorten(double a, Mode mode) { return flush(float(a), mode); }
+// Every host keeps a NaN's payload in these. But ptxas flushes a source by multiplying it by one.
+double widen(float a) { return a; }
+double widen_ftz(float a) { return finish(a, Mode{Mode::kFtz}); }
+float shorten(double a) { return float(a); }
+float shorten_ftz(double a) { return zero_if(is_twice_tiny(float(a + a)), float(a)); }
 
 template <Rounding Direction, typename T>
 T integral(T a) {
@@ -151,8 +153,11 @@ constexpr Form kForms[] = {
 
     {"cvt.f32.f32",             kExact, simd<cast<U32, U32>>, "int"},
     {"cvt{.ftz}{.sat}.f32.f32", kExact, simd<finish>,         "fp32"},
-    {"cvt{.ftz}.f64.f32",       kExact, simd<widen>,          "convert"},
-    {"cvt.rn{.ftz}.f32.f64",    kExact, simd<shorten>,        "convert"},
+    {"cvt.f64.f64",             kExact, simd<cast<U64, U64>>, "int &int"},
+    {"cvt.f64.f32",             kExact, simd<widen>,          "convert"},
+    {"cvt.ftz.f64.f32",         kExact, simd<widen_ftz>,      "convert"},
+    {"cvt.rn.f32.f64",          kExact, simd<shorten>,        "convert"},
+    {"cvt.rn.ftz.f32.f64",      kExact, simd<shorten_ftz>,    "convert"},
     {"cvt.rni{.ftz}.f32.f32",   kExact, simd<round32<kRn>>,   "convert"},
     {"cvt.rzi{.ftz}.f32.f32",   kExact, simd<round32<kRz>>,   "convert"},
     {"cvt.rmi{.ftz}.f32.f32",   kExact, simd<round32<kRm>>,   "convert"},

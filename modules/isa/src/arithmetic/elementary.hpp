@@ -45,17 +45,26 @@ inline float log2(float x) {
   return x == 0 ? -kInfinity : result;
 }
 
-// The sine of a number of whole turns.
-inline double sine_of_turns(double turns) {
-  turns = std::fabs(turns) < 0x1p50 ? turns : turns * 0;
-  turns -= (turns + kRounder) - kRounder;
-  const double mirrored = std::copysign(0.5, turns) - turns;
-  const double x = 2 * kPi * (std::fabs(turns) > 0.25 ? mirrored : turns);
-  return x * polynomial(x * x, 1, -1. / 6, 1. / 120, -1. / 5040, 1. / 362880, -1. / 39916800,
-                        1. / 6227020800);
+// A card multiplies an angle by the float nearest 1 / 2 pi and rounds towards zero, so its error
+// grows with the angle. From 2^24 on, these are whole turns.
+inline double turns_of(float angle) {
+  constexpr U64 kFloatBits = ~U64{0} << 29;
+  const auto turns =
+      bit_cast<double>(to_bits(std::fabs(double{angle}) * float(0.5 / kPi)) & kFloatBits);
+  return turns < 0x1p24 ? turns : turns * 0;
 }
-inline float sin(float x) { return x == 0 ? x : float(sine_of_turns(x * (0.5 / kPi))); }
-inline float cos(float x) { return float(sine_of_turns(0.25 - x * (0.5 / kPi))); }
+
+// Of turns that are not negative. Half a turn gives -0.
+inline float sine_of_turns(double turns) {
+  turns -= (turns + kRounder) - kRounder;
+  turns = turns == 0.5 ? -0.5 : turns;
+  const double size = std::fabs(turns), x = 2 * kPi * (size > 0.25 ? 0.5 - size : size);
+  const double sine = x * polynomial(x * x, 1, -1. / 6, 1. / 120, -1. / 5040, 1. / 362880,
+                                     -1. / 39916800, 1. / 6227020800);
+  return float(std::copysign(sine, turns));
+}
+inline float sin(float x) { return std::copysign(1.0F, x) * sine_of_turns(turns_of(x)); }
+inline float cos(float x) { return sine_of_turns(turns_of(x) + 0.25); }
 
 inline float tanh(float x) {
   const double power = exp2(std::fabs(x) * float(2 / kLn2));

@@ -17,7 +17,8 @@ inline float canonical(float a) { return std::isnan(a) ? bit_cast<float>(kNan32)
 
 inline double quiet(double nan) { return bit_cast<double>(to_bits(nan) | U64{1} << 51); }
 
-// Doubles keep payloads. Which source's survives is spelled out, since compilers commute operands.
+// Doubles keep payloads: that of the first NaN among `a`, `b` and `c`. This is spelled out, since
+// compilers commute operands.
 inline double propagate(double result, double a, double b = 0, double c = 0) {
   double nan = std::isnan(c) ? c : bit_cast<double>(kNan64);
   nan = std::isnan(b) ? b : nan;
@@ -30,6 +31,15 @@ inline float flush(float a, Mode mode) {
   const U32 bits = to_bits(a);
   const U32 kept = ~mode.mask(Mode::kFtz) | kSign32;
   return bit_cast<float>((bits & kInfinity32) == 0 ? bits & kept : bits);
+}
+
+// A result is flushed if it would be subnormal after rounding to a normal number's precision. So
+// some that round up to the least normal number are flushed too, which twice the result shows.
+inline bool is_twice_tiny(float twice) { return std::fabs(twice) < 0x1p-125F; }
+// No quotient is near enough below a power of two to round up to it.
+inline bool is_tiny_quotient(float a, float b) { return std::fabs(a) * 0x1p126F < std::fabs(b); }
+inline float zero_if(bool tiny, float a) {
+  return bit_cast<float>(to_bits(a) & (tiny ? kSign32 : ~0U));
 }
 
 // Clamps to [0, 1]; a NaN becomes +0.

@@ -17,7 +17,22 @@ Bracket directed_sum(double a, double b, Mode mode) {
   return sum;
 }
 
-struct Add {
+// What most operations have in common.
+struct Operation {
+  // Whether .ftz flushes a result that may have been rounded up to the least normal number.
+  template <typename Round, typename... Floats>
+  static bool tiny(Round, Floats...) {
+    return false;
+  }
+  // The unit prefers its second source's NaN, and then its third's.
+  static double with_nan(double result, double a) { return propagate(result, a); }
+  static double with_nan(double result, double a, double b) { return propagate(result, b, a); }
+  static double with_nan(double result, double a, double b, double c) {
+    return propagate(result, b, c, a);
+  }
+};
+
+struct Add : Operation {
   template <typename T>
   static T host(T a, T b) {
     return a + b;
@@ -28,7 +43,7 @@ struct Add {
   }
 };
 
-struct Subtract {
+struct Subtract : Operation {
   template <typename T>
   static T host(T a, T b) {
     return a - b;
@@ -40,7 +55,7 @@ struct Subtract {
   }
 };
 
-struct Multiply {
+struct Multiply : Operation {
   template <typename T>
   static T host(T a, T b) {
     return a * b;
@@ -49,9 +64,13 @@ struct Multiply {
   static soft::Number exact(Rounding, soft::Number a, soft::Number b) {
     return soft::multiply(a, b);
   }
+  template <typename Round>
+  static bool tiny(Round round, float a, float b) {
+    return is_twice_tiny(round(a + a, b));
+  }
 };
 
-struct Fma {
+struct Fma : Operation {
   template <typename T>
   static T host(T a, T b, T c) {
     return std::fma(a, b, c);
@@ -62,19 +81,28 @@ struct Fma {
   static soft::Number exact(Rounding rounding, soft::Number a, soft::Number b, soft::Number c) {
     return soft::add(soft::multiply(a, b), c, rounding);
   }
+  template <typename Round>
+  static bool tiny(Round round, float a, float b, float c) {
+    return is_twice_tiny(round(a + a, b, c + c));
+  }
 };
 
 // An inexact quotient or root of floats is too far from any float for a double to round onto it.
-struct Divide {
+struct Divide : Operation {
   template <typename T>
   static T host(T a, T b) {
     return a / b;
   }
   static Bracket around(Mode, double a, double b) { return bracket(a / b); }
   static soft::Number exact(Rounding, soft::Number a, soft::Number b) { return soft::divide(a, b); }
+  template <typename Round>
+  static bool tiny(Round, float a, float b) {
+    return is_tiny_quotient(a, b);
+  }
+  static double with_nan(double result, double a, double b) { return propagate(result, a, b); }
 };
 
-struct Reciprocal {
+struct Reciprocal : Operation {
   template <typename T>
   static T host(T a) {
     return 1 / a;
@@ -83,9 +111,13 @@ struct Reciprocal {
   static soft::Number exact(Rounding, soft::Number a) {
     return soft::divide(soft::from_integer(1), a);
   }
+  template <typename Round>
+  static bool tiny(Round, float a) {
+    return is_tiny_quotient(1, a);
+  }
 };
 
-struct Root {
+struct Root : Operation {
   template <typename T>
   static T host(T a) {
     return std::sqrt(a);
@@ -103,36 +135,55 @@ struct Variants {
   template <typename>
   using Pair = U64;
 
-  static float plain32(Float<Slots>... sources) { return canonical(Op::host(sources...)); }
-  static float nearest32(Float<Slots>... sources, Mode mode) {
-    return finish(Op::host(flush(sources, mode)...), mode);
-  }
-  static float flushed32(Float<Slots>... sources) {
-    return nearest32(sources..., Mode{Mode::kFtz});
-  }
-  static float directed32(Float<Slots>... sources, Mode mode) {
-    const Bracket result = Op::around(mode, flush(sources, mode)...);
+  static float to_nearest(Float<Slots>... sources, Mode) { return Op::host(sources...); }
+  static float to_side(Float<Slots>... sources, Mode mode) {
+    const Bracket result = Op::around(mode, sources...);
     const U32 negative = result.bits >> 31;
     const U32 outward = (negative & U32{mode.rounding() == Rounding::down}) |
                         (~negative & U32{mode.rounding() == Rounding::up});
-    return finish(
-        bit_cast<float>(result.bits + (result.beyond & outward) - (result.within & ~outward)),
-        mode);
+    return bit_cast<float>(result.bits + (result.beyond & outward) - (result.within & ~outward));
+  }
+  template <auto Round>
+  static float under_ftz(Float<Slots>... sources, Mode mode) {
+    constexpr Mode kFtz{Mode::kFtz};
+    const auto round = [mode](auto... values) { return Round(values..., mode); };
+    const bool tiny = Op::tiny(round, flush(sources, kFtz)...);
+    return finish(zero_if(tiny, round(flush(sources, kFtz)...)), mode);
+  }
+
+  static float plain32(Float<Slots>... sources) { return canonical(Op::host(sources...)); }
+  static float nearest32(Float<Slots>... sources, Mode mode) {
+    return finish(Op::host(sources...), mode);
+  }
+  static float directed32(Float<Slots>... sources, Mode mode) {
+    return finish(to_side(sources..., mode), mode);
+  }
+  static float plain_ftz(Float<Slots>... sources) {
+    return under_ftz<to_nearest>(sources..., Mode{Mode::kFtz});
+  }
+  static float nearest_ftz(Float<Slots>... sources, Mode mode) {
+    return under_ftz<to_nearest>(sources..., mode);
+  }
+  static float directed_ftz(Float<Slots>... sources, Mode mode) {
+    return under_ftz<to_side>(sources..., mode);
   }
   static float any32(Float<Slots>... sources, Mode mode) {
-    return mode.has(Mode::kRounding) ? directed32(sources..., mode) : nearest32(sources..., mode);
+    const bool directed = mode.has(Mode::kRounding);
+    if (!mode.has(Mode::kFtz)) return (directed ? directed32 : nearest32)(sources..., mode);
+    return (directed ? directed_ftz : nearest_ftz)(sources..., mode);
   }
   static U64 pair32(Pair<Slots>... sources, Mode mode) {
     return U64{to_bits(any32(bit_cast<float>(U32(sources >> 32))..., mode))} << 32 |
            to_bits(any32(bit_cast<float>(U32(sources))..., mode));
   }
   static double nearest64(Double<Slots>... sources) {
-    return propagate(Op::host(sources...), sources...);
+    return Op::with_nan(Op::host(sources...), sources...);
   }
   static double directed64(Double<Slots>... sources, Mode mode) {
     const soft::Number result =
         Op::exact(mode.rounding(), soft::unpack(soft::kF64, to_bits(sources))...);
-    return propagate(bit_cast<double>(soft::pack(soft::kF64, result, mode.rounding())), sources...);
+    const U64 bits = soft::pack(soft::kF64, result, mode.rounding());
+    return Op::with_nan(bit_cast<double>(bits), sources...);
   }
 };
 
@@ -158,8 +209,9 @@ float mixed_fma(U32 a, U32 b, float c, Mode mode) {
 
 float absolute32(float a, Mode mode) { return canonical(std::fabs(flush(a, mode))); }
 float negate32(float a, Mode mode) { return canonical(-flush(a, mode)); }
-double absolute64(double a) { return std::fabs(a); }
-double negate64(double a) { return -a; }
+// These are additions, which leave a NaN's sign alone.
+double absolute64(double a) { return std::isnan(a) ? quiet(a) : std::fabs(a); }
+double negate64(double a) { return std::isnan(a) ? quiet(a) : -a; }
 template <typename T>
 T copy_sign(T sign, T magnitude) {
   return std::copysign(magnitude, sign);
@@ -192,37 +244,45 @@ constexpr std::string_view kRoot32 = "sfu &int*2 fp32 &fp32 fp32*2";
 constexpr std::string_view kDivide64 = "sfu &int fp64*8 &fp32*3";
 constexpr std::string_view kInvert64 = "sfu &int fp64*5 &fp32";
 constexpr std::string_view kRoot64 = "sfu &int*2 fp64*8 &int";
+constexpr std::string_view kFullRange = "fp32 &fp32 fp32 &fp32*3 sfu fp32";
 
 // Before PTX 1.4, mad and the f64 forms of div, rcp and sqrt named no rounding.
 // clang-format off
 constexpr Form kForms[] = {
     {"add{.rn}.f32",                 kBinary, simd<Sum::plain32>,             "fp32"},
-    {"add{.rn}.ftz.f32",             kBinary, simd<Sum::flushed32>,           "fp32"},
-    {"add{.rn}{.ftz}.sat.f32",       kBinary, simd<Sum::nearest32>,           "fp32"},
-    {"add.rz|rm|rp{.ftz}{.sat}.f32", kBinary, simd<Sum::directed32>,          "fp32"},
+    {"add{.rn}.ftz.f32",             kBinary, simd<Sum::plain_ftz>,           "fp32"},
+    {"add{.rn}.sat.f32",             kBinary, simd<Sum::nearest32>,           "fp32"},
+    {"add{.rn}.ftz.sat.f32",         kBinary, simd<Sum::nearest_ftz>,         "fp32"},
+    {"add.rz|rm|rp{.sat}.f32",       kBinary, simd<Sum::directed32>,          "fp32"},
+    {"add.rz|rm|rp.ftz{.sat}.f32",   kBinary, simd<Sum::directed_ftz>,        "fp32"},
     {"add{.rn}.f64",                 kBinary, simd<Sum::nearest64>,           "fp64"},
     {"add.rz|rm|rp.f64",             kBinary, scalar<Sum::directed64>,        "fp64"},
     {"sub{.rn}.f32",                 kBinary, simd<Difference::plain32>,      "fp32"},
-    {"sub{.rn}.ftz.f32",             kBinary, simd<Difference::flushed32>,    "fp32"},
-    {"sub{.rn}{.ftz}.sat.f32",       kBinary, simd<Difference::nearest32>,    "fp32"},
-    {"sub.rz|rm|rp{.ftz}{.sat}.f32", kBinary, scalar<Difference::directed32>, "fp32"},
+    {"sub{.rn}.ftz.f32",             kBinary, simd<Difference::plain_ftz>,    "fp32"},
+    {"sub{.rn}.sat.f32",             kBinary, simd<Difference::nearest32>,    "fp32"},
+    {"sub{.rn}.ftz.sat.f32",         kBinary, simd<Difference::nearest_ftz>,  "fp32"},
+    {"sub.rz|rm|rp{.ftz}{.sat}.f32", kBinary, scalar<Difference::any32>,      "fp32"},
     {"sub{.rn}.f64",                 kBinary, simd<Difference::nearest64>,    "fp64"},
     {"sub.rz|rm|rp.f64",             kBinary, scalar<Difference::directed64>, "fp64"},
     {"mul{.rn}.f32",                 kBinary, simd<Product::plain32>,         "fp32"},
-    {"mul{.rn}.ftz.f32",             kBinary, simd<Product::flushed32>,       "fp32"},
-    {"mul{.rn}{.ftz}.sat.f32",       kBinary, simd<Product::nearest32>,       "fp32"},
-    {"mul.rz|rm|rp{.ftz}{.sat}.f32", kBinary, scalar<Product::directed32>,    "fp32"},
+    {"mul{.rn}.ftz.f32",             kBinary, simd<Product::plain_ftz>,       "fp32"},
+    {"mul{.rn}.sat.f32",             kBinary, simd<Product::nearest32>,       "fp32"},
+    {"mul{.rn}.ftz.sat.f32",         kBinary, simd<Product::nearest_ftz>,     "fp32"},
+    {"mul.rz|rm|rp{.ftz}{.sat}.f32", kBinary, scalar<Product::any32>,         "fp32"},
     {"mul{.rn}.f64",                 kBinary, simd<Product::nearest64>,       "fp64"},
     {"mul.rz|rm|rp.f64",             kBinary, scalar<Product::directed64>,    "fp64"},
 
-    {"fma|mad.rn.f32",                   kTernary, simd<Fused::plain32>,      "fp32"},
-    {"fma|mad.rn.ftz.f32",               kTernary, simd<Fused::flushed32>,    "fp32"},
-    {"fma|mad.rn{.ftz}.sat.f32",         kTernary, simd<Fused::nearest32>,    "fp32"},
-    {"fma|mad.rz|rm|rp{.ftz}{.sat}.f32", kTernary, simd<Fused::directed32>,   "fp32"},
-    {"fma|mad.rn.f64",                   kTernary, simd<Fused::nearest64>,    "fp64"},
-    {"fma|mad.rz|rm|rp.f64",             kTernary, scalar<Fused::directed64>, "fp64"},
-    {"mad{.ftz}{.sat}.f32",              kTernary, simd<Fused::nearest32>,    "fp32"},
-    {"mad.f64",                          kTernary, simd<Fused::nearest64>,    "fp64"},
+    {"fma|mad.rn.f32",                 kTernary, simd<Fused::plain32>,      "fp32"},
+    {"fma|mad.rn.ftz.f32",             kTernary, simd<Fused::plain_ftz>,    "fp32"},
+    {"fma|mad.rn.sat.f32",             kTernary, simd<Fused::nearest32>,    "fp32"},
+    {"fma|mad.rn.ftz.sat.f32",         kTernary, simd<Fused::nearest_ftz>,  "fp32"},
+    {"fma|mad.rz|rm|rp{.sat}.f32",     kTernary, simd<Fused::directed32>,   "fp32"},
+    {"fma|mad.rz|rm|rp.ftz{.sat}.f32", kTernary, simd<Fused::directed_ftz>, "fp32"},
+    {"fma|mad.rn.f64",                 kTernary, simd<Fused::nearest64>,    "fp64"},
+    {"fma|mad.rz|rm|rp.f64",           kTernary, scalar<Fused::directed64>, "fp64"},
+    {"mad{.sat}.f32",                  kTernary, simd<Fused::nearest32>,    "fp32"},
+    {"mad.ftz{.sat}.f32",              kTernary, simd<Fused::nearest_ftz>,  "fp32"},
+    {"mad.f64",                        kTernary, simd<Fused::nearest64>,    "fp64"},
 
     {"add{.$rnd}{.ftz}.f32x2", "b64 = b64 b64",     scalar<Sum::pair32>,        "fp32 &fp32"},
     {"sub{.$rnd}{.ftz}.f32x2", "b64 = b64 b64",     scalar<Difference::pair32>, "fp32 &fp32"},
@@ -234,23 +294,24 @@ constexpr Form kForms[] = {
     {"fma.$rnd{.sat}.f32.f16|bf16",   "T = S S T", scalar<mixed_fma>,             "fp32"},
 
     {"div.rn.f32", kBinary, simd<Quotient::plain32>, kDivide32},
-    {"div.rn.ftz.f32", kBinary, simd<Quotient::nearest32>, kDivide32},
-    {"div.full{.ftz}.f32", kBinary, simd<Quotient::nearest32>, "fp32 &fp32 fp32 &fp32*3 sfu fp32"},
-    {"div.rz|rm|rp{.ftz}.f32", kBinary, scalar<Quotient::directed32>, "int*12 sfu fp32*8 int*10"},
+    {"div.rn.ftz.f32", kBinary, simd<Quotient::plain_ftz>, kDivide32},
+    {"div.full.f32", kBinary, simd<Quotient::plain32>, kFullRange},
+    {"div.full.ftz.f32", kBinary, simd<Quotient::plain_ftz>, kFullRange},
+    {"div.rz|rm|rp{.ftz}.f32", kBinary, scalar<Quotient::any32>, "int*12 sfu fp32*8 int*10"},
     {"div{.rn}.f64", kBinary, simd<Quotient::nearest64>, kDivide64},
     {"div.rz|rm|rp.f64", kBinary, scalar<Quotient::directed64>, kDivide64},
     {"rcp.rn.f32", kUnary, simd<Inverse::plain32>, kInvert32},
-    {"rcp.rn.ftz.f32", kUnary, simd<Inverse::nearest32>, kInvert32},
-    {"rcp.approx.ftz.f32", kUnary, simd<Inverse::nearest32>, "sfu"},
-    {"rcp{.approx}.f32", kUnary, simd<Inverse::nearest32>, "fp32 &fp32 fp32*3 sfu fp32"},
-    {"rcp.rz|rm|rp{.ftz}.f32", kUnary, scalar<Inverse::directed32>, kInvert32},
+    {"rcp.rn.ftz.f32", kUnary, simd<Inverse::plain_ftz>, kInvert32},
+    {"rcp.approx.ftz.f32", kUnary, simd<Inverse::plain_ftz>, "sfu"},
+    {"rcp{.approx}.f32", kUnary, simd<Inverse::plain32>, "fp32 &fp32 fp32*3 sfu fp32"},
+    {"rcp.rz|rm|rp{.ftz}.f32", kUnary, scalar<Inverse::any32>, kInvert32},
     {"rcp{.rn}.f64", kUnary, simd<Inverse::nearest64>, kInvert64},
     {"rcp.rz|rm|rp.f64", kUnary, scalar<Inverse::directed64>, kInvert64},
     {"sqrt.rn.f32", kUnary, simd<SquareRoot::plain32>, kRoot32},
-    {"sqrt.rn.ftz.f32", kUnary, simd<SquareRoot::nearest32>, kRoot32},
-    {"sqrt.approx.ftz.f32", kUnary, simd<SquareRoot::nearest32>, "sfu"},
-    {"sqrt{.approx}.f32", kUnary, simd<SquareRoot::nearest32>, "fp32*2 sfu fp32"},
-    {"sqrt.rz|rm|rp{.ftz}.f32", kUnary, scalar<SquareRoot::directed32>, kRoot32},
+    {"sqrt.rn.ftz.f32", kUnary, simd<SquareRoot::plain_ftz>, kRoot32},
+    {"sqrt.approx.ftz.f32", kUnary, simd<SquareRoot::plain_ftz>, "sfu"},
+    {"sqrt{.approx}.f32", kUnary, simd<SquareRoot::plain32>, "fp32*2 sfu fp32"},
+    {"sqrt.rz|rm|rp{.ftz}.f32", kUnary, scalar<SquareRoot::any32>, kRoot32},
     {"sqrt{.rn}.f64", kUnary, simd<SquareRoot::nearest64>, kRoot64},
     {"sqrt.rz|rm|rp.f64", kUnary, scalar<SquareRoot::directed64>, kRoot64},
 

@@ -15,8 +15,12 @@ soft::Format format_of(Type type) {
   return type == Type::f16 ? soft::kF16 : soft::kBf16;
 }
 
-U64 flush_if_f32(Type type, U64 bits, Mode mode) {
-  return type == Type::f32 ? to_bits(flush(bit_cast<float>(U32(bits)), mode)) : bits;
+// ptxas multiplies by one, which changes a NaN too.
+U64 flush_source(U64 bits) { return to_bits(finish(bit_cast<float>(U32(bits)), Mode{Mode::kFtz})); }
+
+bool is_tiny_f32(soft::Number number, Rounding rounding) {
+  ++number.exponent;
+  return is_twice_tiny(bit_cast<float>(U32(soft::pack(soft::kF32, number, rounding))));
 }
 
 U64 float_to_integer(const soft::Number& number, Mode mode) {
@@ -29,10 +33,10 @@ U64 float_to_integer(const soft::Number& number, Mode mode) {
   return marked ? U64(extend(U64{1} << (width - 1), width, to_signed)) : 0;
 }
 
-// Conversions to f64, and from it to f32, keep a NaN's sign and as much payload as fits.
+// Conversions to and from f64 keep a NaN's sign and as much payload as fits.
 U64 convert_nan(U64 bits, Type to, Type from) {
   const soft::Format target = format_of(to), source = format_of(from);
-  if (to != Type::f64 && (from != Type::f64 || to != Type::f32)) return target.nan();
+  if (to != Type::f64 && from != Type::f64) return target.nan();
   const U64 payload = bits << (64 - source.fraction_bits) | U64{1} << 63;
   return ((bits & source.sign()) != 0 ? target.sign() : 0) | (target.largest() + 1) |
          payload >> (64 - target.fraction_bits);
@@ -40,7 +44,10 @@ U64 convert_nan(U64 bits, Type to, Type from) {
 
 U64 to_float(const soft::Number& number, Mode mode) {
   const soft::Format format = format_of(mode.type(0));
-  const U64 bits = flush_if_f32(mode.type(0), narrow(format, number, mode), mode);
+  U64 bits = narrow(format, number, mode);
+  if (mode.has(Mode::kFtz) && mode.type(0) == Type::f32 && is_tiny_f32(number, mode.rounding())) {
+    bits &= kSign32;
+  }
   if (!mode.has(Mode::kSat)) return bits;
   const U64 one = U64(format.bias()) << format.fraction_bits;
   return number.is_nan() || number.negative ? 0 : bits < one ? bits : one;
@@ -61,7 +68,8 @@ U64 convert(U64 bits, Mode mode) {
     return U64(mode.has(Mode::kSat) ? saturate_integer(value, width_of(to), is_signed(to))
                                     : extend(U64(value), width_of(to), is_signed(to)));
   }
-  if (to != Type::f16) bits = flush_if_f32(from, bits, mode);  // ptxas drops .ftz from that one
+  // ptxas drops .ftz from a conversion to f16.
+  if (mode.has(Mode::kFtz) && from == Type::f32 && to != Type::f16) bits = flush_source(bits);
   const soft::Number number = soft::unpack(format_of(from), bits);
   if (!is_float(to)) return float_to_integer(number, mode);
   if (number.is_nan() && !mode.has(Mode::kSat)) return convert_nan(bits, to, from);

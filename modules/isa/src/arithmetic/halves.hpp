@@ -14,7 +14,11 @@ struct HalfFormat {
   // Rounds to nearest, with .ftz, .sat and .relu.
   static U32 write(float value, Mode mode) {
     value = blend(mode.mask(Mode::kSat), saturate_float(value), value);
-    const U32 bits = flush(Narrow(value), mode);
+    U32 bits = Narrow(value);
+    // As in is_twice_tiny: twice the result has an exponent field of 0 or 1.
+    if (mode.has(Mode::kFtz) && (Narrow(2 * value) & ExponentMask & ExponentMask << 1) == 0) {
+      bits &= 0x8000;
+    }
     return bits & ~(mode.mask(Mode::kRelu) & (0 - (bits >> 15)));
   }
 };

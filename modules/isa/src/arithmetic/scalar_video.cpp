@@ -1,4 +1,5 @@
-// Video instructions on one byte, half or word of each source.
+// Video instructions on one byte, half or word of each source. From Volta on, ptxas emulates them,
+// and not quite as the manual says. These give what a card does; docs/arithmetic.md has the list.
 #include "arithmetic/lanewise.hpp"
 #include "arithmetic/video.hpp"
 
@@ -36,7 +37,7 @@ Options options_of(const Site& site, Mode mode) {
   options.d_part = part_of(site, operands[0]);
   options.a_part = part_of(site, operands[1]);
   options.b_part = part_of(site, operands[2]);
-  options.d_signed = signs.d;
+  options.d_signed = site.instruction.opcode == "vset" ? signs.a : signs.d;
   options.a_signed = signs.a;
   options.b_signed = signs.b;
   options.saturate = mode.has(Mode::kSat);
@@ -76,31 +77,50 @@ S64 select(U32 word, U32 part, bool is_signed) {
   return S64(extend(word >> kParts[part].shift, kParts[part].width, is_signed));
 }
 
-template <auto Function>
-S128 plain(S64 a, S64 b, Options) {
-  return Function(a, b);
+// An unsigned word saturates only at zero. In a byte or a half, a negative result is too great.
+S64 saturate(S64 result, Options options) {
+  if (!options.saturate) return result;
+  const unsigned width = kParts[options.d_part].width;
+  if (width < 32) return S64(saturate_integer(U64(result), width, options.d_signed));
+  return options.d_signed ? S64(saturate_integer(result, 32, true)) : video::maximum(result, 0);
 }
-S128 compare(S64 a, S64 b, Options options) { return video::compare(a, b, options.relations); }
+// A shift saturates from 34 bits to a word, even if it is then merged.
+S64 saturate_shifted(S64 result, Options options) {
+  if (!options.saturate) return result;
+  return S32(saturate_integer(extend(result, 34, true), 32, options.d_signed));
+}
+
+template <auto Function>
+S64 plain(S64 a, S64 b, Options options) {
+  return saturate(Function(a, b), options);
+}
+template <auto Function>
+S64 in_a_word(S64 a, S64 b, Options options) {
+  return S32(plain<Function>(a, b, options));
+}
+S64 compare(S64 a, S64 b, Options options) { return video::compare(a, b, options.relations); }
 S64 shift_count(S64 b, Options options) { return options.wrap ? b % 32 : video::minimum(b, 32); }
-S128 shift_right(S64 a, S64 b, Options options) { return a >> shift_count(b, options); }
-// The manual gives the intermediate result 34 bits.
-S128 shift_left(S64 a, S64 b, Options options) {
-  return extend(U64(a) << shift_count(b, options), 34, true);
+S64 shift_right(S64 a, S64 b, Options options) {
+  return saturate_shifted(a >> shift_count(b, options), options);
+}
+S64 shift_left(S64 a, S64 b, Options options) {
+  return saturate_shifted(S64(U64(a) << shift_count(b, options)), options);
 }
 
 template <auto Operation>
 U32 with_c(U32 a, U32 b, U32 c, Mode mode) {
   const auto options = bit_cast<Options>(mode.bits);
+  const S64 result = Operation(select(a, options.a_part, options.a_signed),
+                               select(b, options.b_part, options.b_signed), options);
+  if (options.then_add) return U32(result) + c;
+  if (options.then_min || options.then_max) {
+    const bool less = options.d_signed ? result < S32(c) : U64(result) < c;
+    return less == options.then_min ? U32(result) : c;
+  }
   const Part& part = kParts[options.d_part];
-  S128 result = Operation(select(a, options.a_part, options.a_signed),
-                          select(b, options.b_part, options.b_signed), options);
-  if (options.saturate) result = saturate_integer(result, part.width, options.d_signed);
-  const S64 other = select(c, 0, options.d_signed);
-  if (options.then_add) return U32(result + other);
-  if (options.then_min) return U32(video::minimum(S64(result), other));
-  if (options.then_max) return U32(video::maximum(S64(result), other));
   const auto mask = U32((bit(part.width) - 1) << part.shift);
-  return (c & ~mask) | ((U32(result) << part.shift) & mask);
+  const unsigned shift = part.width == 8 ? part.shift : 0;  // .h1 takes the result's upper half
+  return (c & ~mask) | ((U32(result) << shift) & mask);
 }
 template <auto Operation>
 U32 without_c(U32 a, U32 b, Mode mode) {
@@ -111,16 +131,17 @@ U32 multiply_add(U32 a, U32 b, U32 c, Mode mode) {
   const auto options = bit_cast<Options>(mode.bits);
   const bool is_signed =
       options.a_signed || options.b_signed || options.negate_product || options.negate_c;
-  const S128 product = S128{select(a, options.a_part, options.a_signed)} *
-                       select(b, options.b_part, options.b_signed);
-  const S64 addend = select(c, 0, is_signed);
-  const S128 sum = (options.negate_product ? -product : product) +
-                   (options.negate_c ? -addend : addend) + options.plus_one;
-  return U32(options.saturate ? saturate_integer(sum >> options.scale, 32, is_signed)
-                              : sum >> options.scale);
+  // Whatever the types, it multiplies and adds signed words.
+  const S64 product = S64{S32(select(a, options.a_part, options.a_signed))} *
+                      S32(select(b, options.b_part, options.b_signed));
+  const S64 addend = S32(c);
+  const S64 total = (options.negate_product ? -product : product) +
+                    (options.negate_c ? -addend : addend) + options.plus_one;
+  const S64 scaled = is_signed ? total >> options.scale : S64(U64(total) >> options.scale);
+  return U32(options.saturate ? saturate_integer(scaled, 32, is_signed) : scaled);
 }
 
-constexpr auto kAdd = plain<video::add>, kSubtract = plain<video::subtract>,
+constexpr auto kAdd = in_a_word<video::add>, kSubtract = in_a_word<video::subtract>,
                kDifference = plain<video::difference>;
 constexpr auto kMin = plain<video::minimum>, kMax = plain<video::maximum>;
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "arithmetic/float_rules.hpp"
 #include "arithmetic/soft_float.hpp"
 #include "matrix/products.hpp"
 #include "simtlm/isa/floats.hpp"
@@ -63,8 +64,7 @@ void write(const MatrixProduct& product, const Frame& frame, const Operand* regi
   const auto write_one = [&](unsigned lane, unsigned reg, unsigned shift, unsigned at) {
     const double value = matrix[at];
     if (product.d.element == Element::f64) {
-      frame.out<std::uint64_t>(registers[reg])[lane] =
-          std::isnan(value) ? kNan64 : bit_cast<std::uint64_t>(value);
+      frame.out<std::uint64_t>(registers[reg])[lane] = bit_cast<std::uint64_t>(value);
       return;
     }
     std::uint32_t& word = frame.out<std::uint32_t>(registers[reg])[lane];
@@ -79,12 +79,26 @@ void write(const MatrixProduct& product, const Frame& frame, const Operand* regi
 
 double multiply_add(const MatrixProduct& product, double a, double b, double c) {
   namespace soft = arithmetic::soft;
-  if (product.in_quad_pairs) return a * b + c;
   const auto rounding = static_cast<Rounding>(product.rounding);
   if (rounding == Rounding::nearest_even) return std::fma(a, b, c);
   const auto number = [](double x) { return soft::unpack(soft::kF64, bit_cast<std::uint64_t>(x)); };
   const soft::Number sum = soft::add(soft::multiply(number(a), number(b)), number(c), rounding);
   return bit_cast<double>(soft::pack(soft::kF64, sum, rounding));
+}
+
+// From sm_80 on, ptxas computes a quad pair's sums with floats, in which the products are exact.
+float add_quad(const MatrixProduct& product, const double* a, const double* b, float c) {
+  const auto term = [&](unsigned k) { return float(a[k] * b[k]); };
+  if (product.d.element == Element::f16) return c + (term(0) + term(1)) + (term(2) + term(3));
+  return c + (0.0F + term(0) + term(1) + term(2) + term(3));
+}
+
+double add_doubles(const MatrixProduct& product, const double* a, const double* b, double sum) {
+  for (unsigned k = 0; k < product.a.length; ++k) {
+    const double next = multiply_add(product, a[k], b[k], sum);
+    sum = std::isnan(next) ? arithmetic::propagate(next, b[k], sum, a[k]) : next;
+  }
+  return sum;
 }
 
 }  // namespace
@@ -98,11 +112,11 @@ void multiply_chained(const MatrixProduct& product, const Frame& frame,
   const unsigned columns = product.c.length, depth = product.a.length;
   for (unsigned row = 0; row < product.a.lines; ++row) {
     const unsigned first_column = product.in_quad_pairs ? row / 8 * 8 : 0;
-    for (unsigned k = 0; k < depth; ++k) {
-      for (unsigned n = 0; n < columns; ++n) {
-        double& sum = sums[row * columns + n];
-        sum = multiply_add(product, a[row * depth + k], b[(first_column + n) * depth + k], sum);
-      }
+    for (unsigned n = 0; n < columns; ++n) {
+      const double *line = &a[row * depth], *column = &b[(first_column + n) * depth];
+      double& sum = sums[row * columns + n];
+      sum = product.in_quad_pairs ? add_quad(product, line, column, float(sum))
+                                  : add_doubles(product, line, column, sum);
     }
   }
   write(product, frame, registers.d, sums);

@@ -12,6 +12,8 @@ constexpr int kKeptFractionBits = 25;
 constexpr int kFloatBias = 127;
 constexpr int kLeastAlignment = -133;
 constexpr int kExponentOfZero = -1000;
+// In a sparse A, -0 marks the places that hold no element, and so make no NaN of an infinity in B.
+constexpr Word kAbsent = kSign32;
 constexpr unsigned kMostFloats = 16 * 64;  // in a matrix
 
 // The exponents of a plane's floats, as their own format has them.
@@ -43,14 +45,15 @@ Real power_of_two(int exponent) {
   }
 }
 
-// A float is rounded towards zero. A half is rounded to nearest, by way of an odd float.
+// A float is rounded towards zero. A half is rounded to nearest, by way of an odd float. Zeros lose
+// their signs.
 template <bool kToHalf>
 Word round_sum(double sum) {
   const auto nearest = float(sum);
   const Word truncated = bit_cast<Word>(nearest) - Word(std::fabs(nearest) > std::fabs(sum));
   if constexpr (kToHalf) {
     const Word odd = truncated | Word(nearest != sum);
-    return bit_cast<Word>(f16_to_float(float_to_f16(bit_cast<float>(odd))));
+    return bit_cast<Word>(f16_to_float(float_to_f16(bit_cast<float>(odd))) + 0.0F);
   }
   return truncated;
 }
@@ -128,7 +131,8 @@ class FloatSums {
       const Word* a = m_.a.at(row, k);
       const Real b = bit_cast<float>(*m_.b.at(column, k));
       for (unsigned i = 0; i < kStrip; ++i) {
-        const Real term = bit_cast<float>(a[i]) * b * scale[i];
+        const bool absent = kAnyInput && product_.sparse && a[i] == kAbsent;
+        const Real term = absent ? 0 : bit_cast<float>(a[i]) * b * scale[i];
         products[i] += chop(term);  // each is below 2^27, and at most 16 are not zero
         if (kAnyInput) unchopped[i] += term;
       }
@@ -143,6 +147,7 @@ class FloatSums {
         const double special = std::isfinite(unchopped[i] + c) ? sum : unchopped[i] + c;
         if (std::fabs(special) >= 0x1p128) sums[i] = bit_cast<Word>(float(special));
         if (std::isnan(special)) sums[i] = kNan32;
+        if (sums[i] == kSign32) sums[i] = 0;  // only these inputs can underflow a float
       }
     }
   }
@@ -210,7 +215,7 @@ void expand(const MatrixProduct& product, const Word* metadata, Plane& a) {
                  units_each = std::max(bits / unit_bits, 1U);
   const unsigned first_lane = product.selector * product.metadata_lanes();
   std::copy_n(a.words.begin(), a.size, a.words.begin() + 2 * a.size);
-  std::fill_n(a.words.begin(), 2 * a.size, 0);
+  std::fill_n(a.words.begin(), 2 * a.size, kAbsent);
   for (unsigned along = 0; along < product.a.length; ++along) {
     const unsigned unit = along * units_each / per_unit, within = along % per_unit;
     const Word* stored = a.at(0, along) + 2 * a.size;
@@ -221,7 +226,7 @@ void expand(const MatrixProduct& product, const Word* metadata, Plane& a) {
                              ? metadata[lane + unit / 8] >> (16 * lower + unit % 8 * 2)
                              : metadata[lane + lower + unit / 16 * 2] >> (unit % 16 * 2);
       *a.at(row, ((unit / 2 * 4 + index % 4) * per_unit >> (units_each - 1)) + within) =
-          stored[row];
+          stored[row] == kAbsent ? 0 : stored[row];
     }
   }
   a.size *= 2;
