@@ -1,5 +1,6 @@
 // Texture and surface instructions. Expected values are worked out by hand from the PTX manual and
-// the Programming Guide's appendix "Texture Fetching".
+// the Programming Guide's appendix "Texture Fetching", with the roundings of docs/textures.md. The
+// replay of a card's record, in tests/record, covers those in depth.
 #include <gmock/gmock.h>
 
 #include "simtlm/base/error.hpp"
@@ -127,7 +128,10 @@ TEST(Texture, AppliesAddressModes) {
       {sampler(false, AddressMode::wrap, true), tex("2d", "1.25, -0.125"), 31},
       {sampler(false, AddressMode::mirror, true), tex("2d", "1.3, -0.125"), 2},
       {sampler(true, AddressMode::wrap, true), tex("1d", "0.0"), 1.5},
-      {sampler(true, AddressMode::border), tex("1d", "3.75"), 0.75 * 3 + 0.25 * -8},
+      {sampler(true, AddressMode::border), tex("2d", "3.75, 0.5"), 0.75 * 3 + 0.25 * -8},
+      {sampler(true, AddressMode::border), tex("1d", "3.75"), 0.375 * 3 + 0.625 * -8},
+      {sampler(false, AddressMode::border), tex("2d", "0f80000001, 1.0"), 10},
+      {sampler(false, AddressMode::wrap, true), tex("2d", "1e30, -10000001.0"), 0},
   });
 }
 
@@ -142,13 +146,15 @@ TEST(Texture, FiltersWithEightBitFractions) {
   });
 }
 
-TEST(Texture, IntegerCoordinatesReadZeroOutside) {
+TEST(Texture, IntegerCoordinatesReadZeroOutsideUnlessALevelIsNamed) {
   expect_samples({
-      {sampler(true), fetch("tex.1d.v4.f32.s32", "3"), 3},
-      {sampler(true), fetch("tex.1d.v4.f32.s32", "4"), 0},
+      {sampler(true), fetch("tex.2d.v4.f32.s32", "3, 0"), 3},
+      {sampler(true), fetch("tex.2d.v4.f32.s32", "4, 0"), 0},
+      {sampler(true), fetch("tex.1d.v4.f32.s32", "3"), 0},  // it is not over linear memory
       {sampler(true), fetch("tex.2d.v4.f32.s32", "1, -1"), 0},
       {sampler(true), fetch("tex.3d.v4.f32.s32", "1, 2, 3, 0"), 321},
       {sampler(true), fetch("tex.level.2d.v4.f32.s32", "1, 1", ", 1"), 1011},
+      {sampler(true), fetch("tex.level.2d.v4.f32.s32", "-1, 7", ", 1"), 1010},
   });
 }
 
@@ -174,6 +180,8 @@ TEST(Texture, ChoosesAndBlendsLevels) {
       {mipmaps(true, 1), at_level(", 0.0"), 1001},
       {mipmaps(true, 0, 1), at_level(", -3.0"), 1001},
       {mipmaps(true, 0, 0, 0), at_level(", 2.0"), 13},
+      {mipmaps(true, -20), at_level(", 16.0"), 1001},
+      {mipmaps(true, 1, 1), tex("2d", "0.8, 0.3"), 1001},
       {mipmaps(true), tex("grad.2d", "0.8, 0.3", ", {0.25, 0.0}, {0.0, 0.5}"), 1001},
       {mipmaps(true), tex("grad.2d", "0.8, 0.3", ", {0.0, 0.0}, {0.0, 0.0}"), 13},
       {mipmaps(true),
@@ -190,7 +198,7 @@ TEST(Texture, GathersCounterClockwiseFromTheLowerLeft) {
 }
 
 TEST(Texture, ConvertsFormats) {
-  const std::string plain = fetch("tex.1d.v4.u32.s32", "0");
+  const std::string plain = fetch("tex.2d.v4.u32.s32", "0, 0");
   const struct {
     TexelFormat format;
     std::string body;
@@ -203,7 +211,8 @@ TEST(Texture, ConvertsFormats) {
       {{Kind::signed_integer, 1, 4, true}, plain, {0x007F8180}, {bits(-1), bits(-1), bits(1), 0}},
       {{Kind::floating, 2, 2}, plain, {0xC0003800}, {bits(0.5), bits(-2), 0, 0}},
       {{Kind::floating, 4, 4},
-       "tex.1d.v2.f16x2.s32 {%r0, %r1}|%p0, [%d0, {0}]; selp.b32 %r2, 7, 0, %p0; mov.b32 %r3, 0;",
+       "tex.2d.v2.f16x2.s32 {%r0, %r1}|%p0, [%d0, {0, 0}]; selp.b32 %r2, 7, 0, %p0;"
+       "mov.b32 %r3, 0;",
        {bits(1), bits(2), bits(-2), bits(0.5)},
        {0x40003C00, 0x3800C000, 7, 0}},
   };
@@ -222,8 +231,42 @@ TEST(Texture, DecodesSrgbButForAlpha) {
   texture.sampler.srgb = true;
   probe.textures().add(texture);
   ASSERT_EQ(probe.run(), "");
-  const std::array expected = {0.0030353, 0.2158605, 1.0, 0.2};
-  for (unsigned n = 0; n < 4; ++n) EXPECT_NEAR(bit_cast<float>(probe.word(n)), expected[n], 1e-7);
+  // 0.0030353 and 0.2158605, in the last places of their groups of codes.
+  EXPECT_THAT(probe.words(4),
+              ElementsAre(bits(50 * 0x1p-14F), bits(221 * 0x1p-10F), bits(1), bits(0.2F)));
+}
+
+// Each is an H100's answer for the border colour, read back through the format.
+TEST(Texture, StoresTheBorderInItsFormat) {
+  const struct {
+    TexelFormat format;
+    float colour, expected;
+  } cases[] = {
+      {{Kind::unsigned_integer, 1, 1, true}, 4.5F / 255, 4.0F / 255},
+      {{Kind::signed_integer, 1, 1, true}, -39.5F / 127, -39.0F / 127},
+      {{Kind::floating, 2, 1}, -70000.3F, -65504},
+  };
+  for (const auto& [format, colour, expected] : cases) {
+    Probe probe(tex("2d", "-5.0, -5.0"));
+    Texture texture{
+        format, {probe.place({0}, {1, 1, 1})}, 0, false, sampler(false, AddressMode::border)};
+    texture.sampler.border = {bits(colour)};
+    probe.textures().add(texture);
+    ASSERT_EQ(probe.run(), "");
+    EXPECT_EQ(bit_cast<float>(probe.word(0)), expected);
+  }
+}
+
+TEST(Texture, OnlyIntegerCoordinatesFindLinearMemory) {
+  for (const auto& [body, expected] :
+       {std::pair{fetch("tex.1d.v4.f32.s32", "1"), 6U}, std::pair{tex("1d", "1.0"), 0U}}) {
+    Probe probe(body);
+    Image row = probe.place({5, 6}, {2, 1, 1});
+    row.row_pitch = 0;
+    probe.textures().add({{}, {row}, 0, false, {}});
+    ASSERT_EQ(probe.run(), "");
+    EXPECT_EQ(probe.word(0), expected) << body;
+  }
 }
 
 TEST(Texture, LanesMayUseDifferentObjectsOrNone) {
@@ -248,7 +291,7 @@ TEST(Texture, IssuesOnlyTheTapsThatItNeeds) {
     return probe.issued;
   };
   const std::uint64_t others = slots("", false);
-  EXPECT_EQ(slots(fetch("tex.1d.v4.f32.s32", "1"), false) - others, 1U);
+  EXPECT_EQ(slots(fetch("tex.2d.v4.f32.s32", "1, 1"), false) - others, 1U);
   EXPECT_EQ(slots(tex("2d", "1.0, 1.0"), false) - others, 3U);
   EXPECT_EQ(slots(tex("2d", "1.0, 1.0"), true) - others, 6U);
 }
@@ -270,7 +313,7 @@ TEST(Texture, FaultsOnABadObject) {
   };
   for (const auto& [body, message] : cases) {
     Probe probe(body);
-    probe.textures().add({{}, {Image{0x1000}}, 0, false, {}});
+    probe.textures().add({{}, {Image{0x1000, 16}}, 0, false, {}});
     EXPECT_THAT(probe.run(), HasSubstr(message));
   }
 }

@@ -17,6 +17,10 @@ ADDRESS_MODES = ("wrap", "clamp", "mirror", "border")
 SHAPES = {"1d": ((7, 0, 0), 0, 1), "2d": ((7, 5, 0), 0, 2), "3d": ((7, 5, 3), 0, 3),
           "a1d": ((7, 0, 3), 1, 1), "a2d": ((7, 5, 3), 1, 2), "cube": ((4, 4, 6), 4, 3),
           "acube": ((4, 4, 12), 5, 3)}
+# The first of these words that a name has overrides the size, along the axes that the shape has.
+SIZES = {"wide": (1000, 0, 0), "long": (8193, 0, 0), "longest": (70001, 0, 0), "deep": (3, 3, 2049),
+         "uneven": (23, 13, 9), "levels": (16, 8, 0)}
+GRADIENTS = {1: ", {gx}, {gy}", 2: ", {gx, gy}, {gz, gw}", 3: ", {gx, gy, gz, g}, {gu, gv, gw, gt}"}
 FLAGS = {"integers": 1, "normalised": 2, "srgb": 0x10, "trilinear": 0x20}
 MODES = "<clamp|border|normalised wrap|normalised clamp|normalised mirror|normalised border>"
 
@@ -42,6 +46,16 @@ FETCHES = [
     "tex<|.level|.grad>.2d place levels normalised clamp point <|between|between trilinear>"
     "<| biased>",
     "tex.level.2d <place|corner|f32> levels normalised clamp linear between trilinear",
+    "tex.level.2d <f16|u8|s8|s16|u8 srgb|f32 spread> levels normalised clamp linear between",
+    "tex.level.3d <corner|u8> uneven levels normalised wrap linear between",
+    "tex.grad<.1d|.2d|.3d> place uneven levels normalised clamp point between",
+    "tex.level.2d place levels exact <clamp|border|normalised wrap>",
+    "tex.1d one <long|longest> <point|linear> normalised wrap",
+    "tex.3d one deep linear normalised wrap",
+    "tex<.2d|.3d> <f32|f16> <special|spread> linear clamp",
+    "tex.2d u8 srgb two linear border",
+    "tld4.r.2d <s8|s16|u8 srgb|u32 integers|f32 special|f16 special> point border",
+    "tld4.r.2d place offset point normalised wrap",
 ]
 
 
@@ -58,6 +72,8 @@ def texels(words: frozenset[str], kind: str, channels: int, level: int,
         elif "special" in words:
             specials = (0.0, -0.0, 1, -3, math.inf, -math.inf, math.nan, 1e-40, -1e-6, 2e-38, 65504)
             values += [specials[dice.below(len(specials))] for _ in range(channels)]
+        elif "spread" in words:
+            values += [dice.between(-1, 1) * 2.0**(dice.below(32) - 20) for _ in range(channels)]
         elif kind[0] == "f":
             values += [dice.between(-1, 1) * 2**dice.below(6) for _ in range(channels)]
         else:
@@ -90,18 +106,22 @@ def rows(name: str, sources: tuple[str, ...], texture: Texture) -> Rows:
             if "exact" in words:
                 return (dice.below(side + 4) - 2) % 2**32
             return coordinate(side, "normalised" in words, dice)
+        if source == "lod" and "exact" in words:
+            return (dice.below(texture.levels + 2) - 1) % 2**32
         if source == "lod":
             return coordinate(texture.levels, False, dice)
         if source[0] == "g":
             return single(dice.between(-1, 1) / 2**dice.below(6) * min(dice.below(3), 1))
-        return dice.below(5) if source == "layer" else (dice.below(16) - 8) % 2**32
+        reach = 32 if "tld4" in words[0] else 8
+        return dice.below(5) if source == "layer" else (dice.below(2 * reach) - reach) % 2**32
 
     return [[value(source) for source in sources] for _ in range(ROWS)]
 
 
 def texture_of(shape: str, words: frozenset[str]) -> Texture:
     size, array_flags, _ = SHAPES[shape]
-    size = (1000, 0, 0) if "wide" in words else (16, 8, 0) if "levels" in words else size
+    x, y, z = next((sides for word, sides in SIZES.items() if word in words), size)
+    size = x, y if size[1] else 0, z if size[2] else 0
     kind = next((word for word in FORMATS if word in words), "f32")
     channels = 1 if "one" in words else 2 if "two" in words else 4
     return Texture(size, FORMATS[kind][0], channels,
@@ -121,7 +141,7 @@ def fetch(name: str) -> Case:
     texture = texture_of(shape, frozenset(words))
     point = ["layer"] * (shape[0] == "a") + list("xyz"[:SHAPES[shape][2]])
     padded = point + point[-1:] * (len(point) == 3)
-    extra = (", lod" * (".level" in opcode) + ", {gx, gy}, {gz, gw}" * (".grad" in opcode)
+    extra = (", lod" * (".level" in opcode) + GRADIENTS[SHAPES[shape][2]] * (".grad" in opcode)
              + ", {ox, oy}" * ("offset" in words))
     result = "u32" if "integers" in words else "f32"
     code = (f"{opcode}.v4.{result}.{'s32' if 'exact' in words else 'f32'} {{d0, d1, d2, d3}}, "

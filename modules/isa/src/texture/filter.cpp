@@ -1,120 +1,139 @@
 // From the bytes of texels to the results of a fetch.
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <type_traits>
 
 #include "lane_ops.hpp"
 #include "operations/local_memory.hpp"
 #include "simtlm/isa/floats.hpp"
 #include "simtlm/isa/thread_block.hpp"
-#include "texture/footprint.hpp"
+#include "texture/blend.hpp"
 
 namespace simtlm::isa {
 namespace {
 
-using Words = Lanes<std::uint32_t>;
+// One channel of the texels that the lanes of a group have fetched.
+template <typename Channel>
+class Texels {
+ public:
+  Texels(const Footprint& footprint, const Footprint::Group& group, unsigned channel)
+      : footprint_(footprint), group_(group), channel_(channel) {}
 
-template <typename Stored>
-std::uint32_t extend(Stored value) {
-  return value;
-}
-
-template <typename Stored>
-std::uint32_t normalise(Stored value) {
-  return bit_cast<std::uint32_t>(
-      std::max(float(value) / std::numeric_limits<Stored>::max(), -1.0F));
-}
-
-std::uint32_t widen_half(std::uint16_t value) {
-  return bit_cast<std::uint32_t>(f16_to_float(value));
-}
-
-std::uint32_t decode_srgb(std::uint8_t value) {
-  static const std::array<float, 256> table = [] {
-    std::array<float, 256> linear{};
-    for (unsigned n = 0; n < linear.size(); ++n) {
-      const double encoded = n / 255.0;
-      linear[n] =
-          float(encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4));
+  void read(unsigned number, Words& out) const {
+    const Footprint::Tap& tap = footprint_.taps[number];
+    for (unsigned lane : SetBits(tap.fetched & group_.lanes)) {
+      out[lane] = Channel::read(stored(tap, lane));
     }
-    return linear;
-  }();
-  return bit_cast<std::uint32_t>(table[value]);
-}
-
-template <typename Stored, std::uint32_t (*kConvert)(Stored)>
-void decode(const Footprint::Tap& tap, unsigned stride, unsigned channel, LaneMask lanes,
-            Words& out) {
-  const std::byte* first = tap.data.data() + channel * sizeof(Stored);
-  for (unsigned lane : SetBits(lanes)) {
-    const std::size_t start = std::size_t{lane} * stride + (tap.address[lane] & (stride - 1));
-    out[lane] = kConvert(read_as<Stored>(first + start));
+    if ((tap.border & group_.lanes) == 0) return;
+    const std::uint32_t colour = Channel::read(border());
+    for (unsigned lane : SetBits(tap.border & group_.lanes)) out[lane] = colour;
   }
+
+  // Sums `count` taps, a quad of `width` at a time.
+  template <typename Sum>
+  void blend(unsigned first, unsigned count, unsigned width, Words& out) const {
+    Sum sum(quad(first, width));
+    for (unsigned n = width; n < count; n += width) sum.add(Sum(quad(first + n, width)));
+    Words results;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) results[lane] = sum.result(lane);
+    for (unsigned lane : SetBits(group_.lanes)) out[lane] = results[lane];
+  }
+
+ private:
+  using Stored = typename Channel::Stored;
+
+  Stored stored(const Footprint::Tap& tap, unsigned lane) const {
+    const std::size_t stride = footprint_.stride;
+    const std::size_t start = lane * stride + (tap.address[lane] & (stride - 1));
+    return read_as<Stored>(tap.data.data() + start + channel_ * sizeof(Stored));
+  }
+
+  Stored border() const { return Channel::from_border(group_.texture->sampler.border[channel_]); }
+
+  Quad<Channel> quad(unsigned first, unsigned count) const {
+    Quad<Channel> quad;
+    const auto add_term = [&]() -> auto& {
+      auto& term = quad.terms[quad.count++];
+      term.stored.fill(Channel::kZero);
+      term.weight.fill(0);
+      return term;
+    };
+    LaneMask outside = 0;
+    for (unsigned n = first; n < first + count; ++n) {
+      const Footprint::Tap& tap = footprint_.taps[n];
+      outside |= tap.border & group_.lanes;
+      if ((tap.fetched & group_.lanes) == 0) continue;
+      auto& term = add_term();
+      for (unsigned lane : SetBits(tap.fetched & group_.lanes)) {
+        term.stored[lane] = stored(tap, lane);
+        term.weight[lane] = tap.weight[lane];
+      }
+    }
+    if (outside == 0) return quad;
+    auto& term = add_term();
+    const Stored colour = border();
+    for (unsigned n = first; n < first + count; ++n) {
+      const Footprint::Tap& tap = footprint_.taps[n];
+      for (unsigned lane : SetBits(tap.border & group_.lanes)) {
+        term.stored[lane] = colour;
+        term.weight[lane] += tap.border_weight[lane];
+      }
+    }
+    return quad;
+  }
+
+  const Footprint& footprint_;
+  const Footprint::Group& group_;
+  unsigned channel_;
+};
+
+// Finds result `n`. Channels that cannot be filtered have no `Sum`.
+template <typename Channel, typename Sum = void>
+void filter_as(const Footprint& footprint, const Footprint::Group& group, TextureMode mode,
+               unsigned n, Words& out) {
+  constexpr std::array<unsigned, 4> kGathered = {2, 3, 1, 0};  // counter-clockwise from lower left
+  const Texels<Channel> texels(footprint, group, mode.gathers ? mode.component : n);
+  if constexpr (!std::is_void_v<Sum>) {
+    // A gathered texel passes through the filter alone, which can change it.
+    if (mode.gathers) return texels.template blend<Sum>(kGathered[n], 1, 1, out);
+    const Sampler& sampler = group.texture->sampler;
+    if (!mode.integers && (sampler.linear || sampler.linear_between_levels)) {
+      return texels.template blend<Sum>(0, mode.taps(), mode.axes == 1 ? 2 : 4, out);
+    }
+  }
+  texels.read(mode.gathers ? kGathered[n] : 0, out);
 }
 
-using Decoder = void (*)(const Footprint::Tap&, unsigned, unsigned, LaneMask, Words&);
+using Filter = void (*)(const Footprint&, const Footprint::Group&, TextureMode, unsigned, Words&);
 
-template <typename Stored>
-constexpr Decoder kExtend = decode<Stored, extend<Stored>>;
-template <typename Stored>
-constexpr Decoder kNormalise = decode<Stored, normalise<Stored>>;
+template <typename T>
+constexpr Filter kInteger = filter_as<channel::Integer<T>>;
+template <typename T>
+constexpr Filter kFraction = filter_as<channel::Normalised<T>, FixedSum<channel::Normalised<T>>>;
+template <typename Channel>
+constexpr Filter kFloating = filter_as<Channel, FloatingSum<Channel>>;
 
-Decoder decoder_of(const Texture& texture, unsigned channel) {
-  // By TexelFormat::Kind, for channels of one and of two bytes.
-  using Table = std::array<std::array<Decoder, 2>, 3>;
-  static constexpr Table kPlain = {{{kExtend<std::int8_t>, kExtend<std::int16_t>},
-                                    {kExtend<std::uint8_t>, kExtend<std::uint16_t>},
-                                    {nullptr, decode<std::uint16_t, widen_half>}}};
-  static constexpr Table kNormalised = {{{kNormalise<std::int8_t>, kNormalise<std::int16_t>},
-                                         {kNormalise<std::uint8_t>, kNormalise<std::uint16_t>}}};
-  constexpr unsigned kAlpha = 3;
+Filter filter_of(const Texture& texture, unsigned channel) {
+  // By TexelFormat::Kind, for channels of one, two and four bytes.
+  using Table = std::array<std::array<Filter, 3>, 3>;
+  static constexpr Table kPlain = {
+      {{kInteger<std::int8_t>, kInteger<std::int16_t>, kInteger<std::uint32_t>},
+       {kInteger<std::uint8_t>, kInteger<std::uint16_t>, kInteger<std::uint32_t>},
+       {nullptr, kFloating<channel::Half>, kFloating<channel::Single>}}};
+  static constexpr Table kNormalised = {{{kFraction<std::int8_t>, kFraction<std::int16_t>},
+                                         {kFraction<std::uint8_t>, kFraction<std::uint16_t>}}};
   const TexelFormat& format = texture.format;
-  if (format.channel_bytes == 4) return kExtend<std::uint32_t>;
-  if (texture.sampler.srgb && channel != kAlpha) return decode<std::uint8_t, decode_srgb>;
-  return (format.normalised ? kNormalised
-                            : kPlain)[static_cast<unsigned>(format.kind)][format.channel_bytes - 1];
-}
-
-// Sets `out` for the group's lanes that use the tap, and returns those.
-LaneMask read_tap(const Footprint& footprint, const Footprint::Group& group, unsigned number,
-                  unsigned channel, Words& out) {
-  const Footprint::Tap& tap = footprint.taps[number];
-  const LaneMask lanes = (tap.fetched | tap.border) & group.lanes;
-  if (lanes == 0) return 0;
-  decoder_of(*group.texture, channel)(tap, footprint.stride, channel, lanes & tap.fetched, out);
-  for (unsigned lane : SetBits(lanes & tap.border)) {
-    out[lane] = group.texture->sampler.border[channel];
-  }
-  return lanes;
-}
-
-// Taps are added in the order of their numbers, whatever the order in which they arrived.
-void blend(const Footprint& footprint, const Footprint::Group& group, unsigned taps,
-           unsigned channel, Words& out) {
-  Words texels{};
-  for (unsigned n = 0; n < taps; ++n) {
-    for (unsigned lane : SetBits(read_tap(footprint, group, n, channel, texels))) {
-      const float sum = bit_cast<float>(out[lane]) +
-                        footprint.taps[n].weight[lane] * bit_cast<float>(texels[lane]);
-      out[lane] = std::isnan(sum) ? kNan32 : bit_cast<std::uint32_t>(sum);
-    }
-  }
+  const bool is_alpha = channel != 0 && channel + 1 == format.channels;
+  if (texture.sampler.srgb && !is_alpha) return kFloating<channel::Srgb>;
+  const Table& table = format.normalised ? kNormalised : kPlain;
+  return table[static_cast<unsigned>(format.kind)][lowest_bit(format.channel_bytes)];
 }
 
 void filter_group(const Footprint& footprint, const Footprint::Group& group, TextureMode mode,
                   std::array<Words, 4>& values) {
-  // Counter-clockwise, from the lower left.
-  constexpr std::array<unsigned, 4> kGathered = {2, 3, 1, 0};
-  const Sampler& sampler = group.texture->sampler;
-  const bool blends = !mode.integers && (sampler.linear || sampler.linear_between_levels);
   for (unsigned n = 0; n < values.size(); ++n) {
     const unsigned channel = mode.gathers ? mode.component : n;
     if (channel >= group.texture->format.channels) continue;
-    if (blends && !mode.gathers) {
-      blend(footprint, group, mode.taps(), channel, values[n]);
-    } else {
-      read_tap(footprint, group, mode.gathers ? kGathered[n] : 0, channel, values[n]);
-    }
+    filter_of(*group.texture, channel)(footprint, group, mode, n, values[n]);
   }
 }
 

@@ -7,12 +7,17 @@
 
 namespace simtlm::isa {
 
+// Fractions of a texel or of a level, and weights, are in 256ths.
+constexpr int kWeightBits = 8;
+using Weights = Lanes<std::int32_t>;
+
 struct Footprint {
   // Bit n of a tap's number chooses the farther texel along axis n; the next bit, the second level.
   struct Tap {
     LaneMask fetched = 0;
-    LaneMask border = 0;
-    Lanes<float> weight{};
+    LaneMask border = 0;  // in one dimension, a lane can be in both
+    Weights weight{};
+    Weights border_weight{};
     Lanes<std::uint64_t> address{};
     // A lane's texel lies within its `stride` bytes, as it does in memory.
     std::array<std::byte, kWarpSize * kMaxLaneBytes> data{};
