@@ -269,6 +269,21 @@ TEST(Texture, OnlyIntegerCoordinatesFindLinearMemory) {
   }
 }
 
+// The coordinate is just above 3/7, but not in its first 21 bits. The depths are an H100's.
+TEST(Texture, DeepImagesKeepMoreBitsOfACoordinate) {
+  for (const auto& [depth, expected] : {std::pair{2300U, 2U}, std::pair{2301U, 3U}}) {
+    Probe probe(fetch("tex.3d.v4.u32.f32", "0f3EDB6DB8, 0.0, 0.0, 0.0"));
+    const Image image = probe.place({0x03020100, 0x060504}, {7, 1, depth});
+    probe.textures().add({{Kind::unsigned_integer, 1, 1},
+                          {image},
+                          0,
+                          false,
+                          sampler(false, AddressMode::clamp, true)});
+    ASSERT_EQ(probe.run(), "");
+    EXPECT_EQ(probe.word(0), expected);
+  }
+}
+
 TEST(Texture, LanesMayUseDifferentObjectsOrNone) {
   Probe probe(
       "cvt.u64.u32 %d0, %t; setp.ne.u32 %p0, %t, 0; mov.b32 %r0, 77; @%p0 " + tex("1d", "2.75"), 3);

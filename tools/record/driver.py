@@ -40,6 +40,8 @@ class Gpu:
 
     def fill_level(self, target: c_uint64, texture: Texture, level: int) -> None:
         width, height, depth = (side >> level for side in texture.size)
+        if texture.array_flags:  # layers and faces are not halved
+            depth = texture.size[2]
         data = ctypes.create_string_buffer(texture.texels(level, (width, height, depth)))
         height, depth = max(height, 1), max(depth, 1)
         pitch = (len(data) - 1) // (height * depth)

@@ -19,7 +19,7 @@ SHAPES = {"1d": ((7, 0, 0), 0, 1), "2d": ((7, 5, 0), 0, 2), "3d": ((7, 5, 3), 0,
           "acube": ((4, 4, 12), 5, 3)}
 # The first of these words that a name has overrides the size, along the axes that the shape has.
 SIZES = {"wide": (1000, 0, 0), "long": (8193, 0, 0), "longest": (70001, 0, 0), "deep": (3, 3, 2049),
-         "uneven": (23, 13, 9), "levels": (16, 8, 0)}
+         "square": (100, 100, 6), "uneven": (23, 13, 9), "levels": (16, 8, 0)}
 GRADIENTS = {1: ", {gx}, {gy}", 2: ", {gx, gy}, {gz, gw}", 3: ", {gx, gy, gz, g}, {gu, gv, gw, gt}"}
 FLAGS = {"integers": 1, "normalised": 2, "srgb": 0x10, "trilinear": 0x20}
 MODES = "<clamp|border|normalised wrap|normalised clamp|normalised mirror|normalised border>"
@@ -47,14 +47,18 @@ FETCHES = [
     "<| biased>",
     "tex.level.2d <place|corner|f32> levels normalised clamp linear between trilinear",
     "tex.level.2d <f16|u8|s8|s16|u8 srgb|f32 spread> levels normalised clamp linear between",
-    "tex.level.3d <corner|u8> uneven levels normalised wrap linear between",
+    "tex.level.3d <corner|u8|f32 spread> uneven levels normalised wrap linear between",
     "tex.grad<.1d|.2d|.3d> place uneven levels normalised clamp point between",
+    "tex.grad.3d place near uneven levels normalised clamp point between",
+    "tex<|.level|.grad>.cube place square levels normalised clamp linear between",
     "tex.level.2d place levels exact <clamp|border|normalised wrap>",
+    "tex.level.a2d place uneven levels exact clamp",
     "tex.1d one <long|longest> <point|linear> normalised wrap",
     "tex.3d one deep linear normalised wrap",
     "tex<.2d|.3d> <f32|f16> <special|spread> linear clamp",
     "tex.2d u8 srgb two linear border",
     "tld4.r.2d <s8|s16|u8 srgb|u32 integers|f32 special|f16 special> point border",
+    "tld4.a.2d place levels normalised clamp point between biased",
     "tld4.r.2d place offset point normalised wrap",
 ]
 
@@ -82,10 +86,10 @@ def texels(words: frozenset[str], kind: str, channels: int, level: int,
     return struct.pack(f"<{len(values)}{letter}", *values)
 
 
-def coordinate(side: int, normalised: bool, dice: Dice) -> int:
+def coordinate(side: int, normalised: bool, dice: Dice, near: bool = False) -> int:
     """Inside and outside, on the steps of the weights and just beside them, and far away."""
     choice, scale = dice.below(16), side if normalised else 1
-    if choice == 0:
+    if choice == 0 and not near:
         far = (math.nan, math.inf, 1e30, 2**31, 1e7 + 1, 70000.3, 1e-40, 1e-10, 0)
         return single(far[dice.below(len(far))]) | dice.bits(1) << 31
     texel = dice.between(-2 * side, 3 * side) if choice < 5 else dice.between(0, side)
@@ -105,7 +109,7 @@ def rows(name: str, sources: tuple[str, ...], texture: Texture) -> Rows:
             side = texture.size["xyz".index(source)]
             if "exact" in words:
                 return (dice.below(side + 4) - 2) % 2**32
-            return coordinate(side, "normalised" in words, dice)
+            return coordinate(side, "normalised" in words, dice, "near" in words)
         if source == "lod" and "exact" in words:
             return (dice.below(texture.levels + 2) - 1) % 2**32
         if source == "lod":

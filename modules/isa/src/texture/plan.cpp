@@ -40,11 +40,11 @@ std::array<int, 4> split(int share, int x, int y) {
   return {nearest, right - farthest, left - nearest, farthest};
 }
 
-// How many bits of a normalised coordinate's fraction count.
+// How many bits of a normalised coordinate's fraction count. It is the same along every axis.
 int coordinate_bits(const Image& image, unsigned axes) {
-  const std::uint32_t extent =
-      std::max({image.size[0], image.size[1], axes == 3 ? 4 * (image.size[2] - 1) : 0});
-  return extent <= 1 << 13 ? 21 : extent <= 1 << 16 ? 22 : 23;
+  const std::uint32_t across = std::max(image.size[0], image.size[1]);
+  const std::uint32_t depth = axes == 3 ? image.size[2] : 1;
+  return across > 65536 || depth > 16384 ? 23 : across > 8192 || depth > 2300 ? 22 : 21;
 }
 
 // In 512ths of a texel, rounded down.
