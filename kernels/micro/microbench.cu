@@ -3,7 +3,7 @@
 //   NAME      only the benchmarks whose names start so, such as fp32 or shared.load
 //   --full    longer runs and more points: for a real card, and slow under simulation
 //   --steady  in place of the benchmarks, loops that each hold the GPU at one load, for measuring
-//             watts. With 0 seconds each is one short launch, for a simulator's counters.
+//             watts. With 0 seconds each is three short launches, for a simulator's counters.
 #include "suite/arithmetic.cuh"
 #include "suite/atomics.cuh"
 #include "suite/bandwidth.cuh"

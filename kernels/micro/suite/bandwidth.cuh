@@ -17,7 +17,9 @@ struct Sweep : Body {
       : data(arguments.data + lane() * arguments.stride * kBytes), mask(arguments.mask) {
     const uint32_t warps = blockDim.x / kWarp;
     offset = (blockIdx.x * warps + threadIdx.x / kWarp) * kUnroll * kRowBytes;
-    step = (gridDim.x * warps | 1) * kUnroll * kRowBytes;
+    // A power of two keeps each warp to chunks of its own, where no other has warmed a cache.
+    const uint32_t turn = gridDim.x * warps;
+    step = (arguments.shares_data ? turn | 1 : 1 << 32 - __clz(turn - 1)) * kUnroll * kRowBytes;
     value = (offset + threadIdx.x) * 0x9E3779B9u;
   }
   __device__ void iterate() {
@@ -118,7 +120,7 @@ inline void measure_stream(Suite& suite, const char* name, void (*kernel)(Stream
     const int blocks =
         std::min<size_t>(bytes / sizeof(double) / threads, suite.device.maxGridSize[0] / 2);
     const double time = suite.extra([&](int times) {
-      evict_l2(suite);
+      suite.evict_l2();
       return suite.seconds([&] {
         kernel<<<times * blocks, threads, shared_bytes>>>(Streams{a, b, b});
       });

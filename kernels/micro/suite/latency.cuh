@@ -65,10 +65,6 @@ class Ring {
   char* data_ = nullptr;
 };
 
-inline void evict_l2(const Suite& suite) {
-  const DeviceArray<char> scratch(2 * suite.l2_bytes() + kMiB);
-}
-
 inline void measure_footprints(Suite& suite) {
   const size_t most = suite.options.full ? 8 * std::max(suite.l2_bytes(), kMiB) : 4 * kMiB;
   for (size_t octave = 4 * kKiB; octave <= most; octave *= 2) {
@@ -103,7 +99,7 @@ inline void measure_latencies(Suite& suite) {
   }
   if (suite.wants("dram.latency")) {
     const Ring ring(8 * kMiB, 8 * kLineBytes);
-    evict_l2(suite);
+    suite.evict_l2();
     suite.report("dram.latency", "", ring.cycles_per_load<false>(suite, false), "cycles");
   }
   if (suite.wants("chase")) measure_footprints(suite);

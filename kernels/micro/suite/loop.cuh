@@ -15,6 +15,7 @@ struct Arguments {
   int lanes = kWarp;    // active in each warp
   int warming_iterations = 1;
   int iterations = 0;
+  bool shares_data = true;  // a sweep's warps each come to all of it
   uint32_t one = 1;
   long long* cycles = nullptr;  // of the first block
   uint32_t* sink = nullptr;

@@ -24,10 +24,8 @@ __global__ void scramble(uint32_t* words, size_t count) {
   }
 }
 
-inline void hold(Suite& suite, const std::string& name, Loop loop, int sms, const char* unit) {
+inline double work_per_second(Suite& suite, const Loop& loop) {
   constexpr double kLaunchSeconds = 0.02;
-  loop = suite.fitted(loop);
-  loop.blocks = sms;
   int iterations = 4;
   double total = 0, last = 0;
   do {
@@ -35,11 +33,29 @@ inline void hold(Suite& suite, const std::string& name, Loop loop, int sms, cons
     last = suite.seconds([&] { suite.launch(loop, iterations); });
     total += last;
   } while (total < *suite.options.steady_seconds);
-  const double work = loop.work_per_iteration() * (iterations + loop.arguments.warming_iterations);
+  return loop.work_per_iteration() * (iterations + loop.arguments.warming_iterations) / last;
+}
+
+// Three launches: one for the code, then a short one and a long one that start alike. The caches
+// settle within the short one, so what the long one adds to its counters is the steady state's.
+inline double simulated_work_per_second(Suite& suite, const Loop& loop) {
+  const size_t settling_bytes = std::min<size_t>(loop.arguments.mask, suite.l2_bytes() / 2);
+  const int iterations = std::max<int>(2, settling_bytes / loop.work_per_iteration());
+  return loop.work_per_iteration() * iterations / suite.extra_seconds([&](int times) {
+    if (settling_bytes != 0) suite.evict_l2();
+    suite.launch(loop, times * iterations);
+  });
+}
+
+inline void hold(Suite& suite, const std::string& name, Loop loop, int sms, const char* unit) {
+  loop = suite.fitted(loop);
+  loop.blocks = sms;
+  const double rate = *suite.options.steady_seconds > 0 ? work_per_second(suite, loop)
+                                                        : simulated_work_per_second(suite, loop);
   suite.report(name,
                setting("sms", sms) + ' ' + setting("warps", loop.threads / kWarp) + ' ' +
                    setting("lanes", loop.arguments.lanes),
-               work / last / 1e9, unit);
+               rate / 1e9, unit);
 }
 
 inline void hold_arithmetic(Suite& suite) {
@@ -75,8 +91,9 @@ inline void hold_memory(Suite& suite) {
       {"dram.read", 10, sweep_of<Access::past_l1>(suite, data, in_dram)},
       {"l2.write", 20, sweep_of<Access::store>(suite, data, in_l2)},
       {"dram.write", 10, sweep_of<Access::store>(suite, data, in_dram)}};
-  for (const auto& [name, least_capability, loop] : loops) {
+  for (auto [name, least_capability, loop] : loops) {
     if (!suite.wants(name, least_capability)) continue;
+    loop.arguments.shares_data = loop.arguments.mask < suite.l2_bytes();
     for (const int sms : std::set{ceil_div(suite.sms(), 6), suite.sms()}) {
       hold(suite, name, loop, sms, "GB/s");
     }

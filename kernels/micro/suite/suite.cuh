@@ -95,6 +95,16 @@ class Suite {
     loop.kernel<<<loop.blocks, loop.threads>>>(loop.arguments);
   }
 
+  // The buffer stays: after a cudaFree, an H100's next stream is a sixth slower. It is filled in
+  // parts, since a platform passes only the end of a long fill through its L2.
+  void evict_l2() {
+    const size_t part = std::max(l2_bytes(), kMiB) / 2;
+    if (!scratch_) scratch_.emplace(5 * part);
+    for (size_t at = 0; at < scratch_->bytes(); at += part) {
+      CUDA_CHECK(cudaMemset(scratch_->get() + at, 0, part));
+    }
+  }
+
   // By the SM's own clock.
   double cycles(const Loop& loop, int iterations) {
     launch(loop, iterations);
@@ -195,6 +205,7 @@ class Suite {
 
   DeviceArray<long long> cycles_{1};
   DeviceArray<uint32_t> sink_{1};
+  std::optional<DeviceArray<char>> scratch_;
   EventTimer timer_;
   std::set<std::string> used_filters_;
 };
