@@ -111,8 +111,9 @@ class Microbench(CommandTest):
         self.assertIn("libexec/simtlm/microbench: the microbenchmarks are not there", done.stderr)
         (self.folder / "libexec/simtlm").mkdir(parents=True)
         (self.folder / "libexec/simtlm/microbench").symlink_to(shutil.which("echo") or "")
-        done = subprocess.run([*command, "--full", "fp32"], capture_output=True, text=True)
-        self.assertEqual(done.stdout, "fp32 --full\n")
+        for words in (["--full", "fp32"], ["fp32"]):  # a card always gets the full suite
+            done = subprocess.run([*command, *words], capture_output=True, text=True)
+            self.assertEqual(done.stdout, "fp32 --full\n")
 
     @mock.patch.dict(os.environ, LD_LIBRARY_PATH=os.environ["MOCK_NVML_FOLDER"])
     def test_steady_loops_get_their_watts(self) -> None:

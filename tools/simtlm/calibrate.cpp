@@ -47,7 +47,8 @@ std::string run_benchmarks(const Request& request) {
     throw InputError("--gpu runs on the real card, so it cannot go with --platform or --set");
   }
   Words arguments = request.operands;
-  if (request.full) arguments.emplace_back("--full");
+  // On a card the quick suite is too short to time, and the full one takes seconds.
+  if (request.full || request.on_gpu) arguments.emplace_back("--full");
   return request.on_gpu ? calibrate::run_on_gpu(arguments)
                         : calibrate::run_on_platform(request.options, arguments);
 }
@@ -132,7 +133,7 @@ std::string fit(const Request& request) {
 
 std::string price(const Request& request) {
   const power::Model model = calibrate::load_power_model(request.options);
-  const auto observations = calibrate::read_observations(request.operands, model);
+  const auto observations = calibrate::read_observations(request.operands, model, request.options);
   const auto count = double(observations.size());
   double mean_watts = 0;
   for (const power::Observation& seen : observations) mean_watts += seen.watts / count;
@@ -172,7 +173,7 @@ constexpr std::array kSubcommands = {
   Subcommand{"watts", "Record a real GPU's power under steady loops, and print CSV",
              "NAME", "Only the loops whose names start so; or else: -- PROGRAM [ARG...]", false, watts},
   Subcommand{"fit", "Print a platform that extends another, with power coefficients fitted to watts",
-             "FILE", "CSV of measured watts, with counts or the --stats files that hold them", true, fit},
+             "FILE", "The output of 'watts'; or CSV of watts with counts, or with --stats files", true, fit},
   Subcommand{"price", "Print measured watts beside those that a platform's coefficients give",
              "FILE", "As for fit", true, price},
 };
@@ -181,7 +182,8 @@ constexpr std::array kSubcommands = {
 void add_own_options(CLI::App& command, Request& request) {
   CLI::App& run = *command.get_subcommand("run");
   run.add_flag("--gpu", request.on_gpu, "Run on this machine's first GPU, not on a platform");
-  run.add_flag("--full", request.full, "Longer runs and more points; slow on a platform");
+  run.add_flag("--full", request.full,
+               "Longer runs and more points; slow on a platform, and implied by --gpu");
   add_list(*command.get_subcommand("counters"), "--stats", "FILE", request.stats_files,
            "The simulation's results, one for each profile");
   command.get_subcommand("watts")

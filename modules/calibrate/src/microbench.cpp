@@ -33,10 +33,12 @@ std::string microbench_path() {
 }
 
 std::string run_on_platform(const gpu::RunOptions& options,
-                            const std::vector<std::string>& arguments) {
+                            const std::vector<std::string>& arguments,
+                            const std::string& stats_file) {
   std::vector<std::string> command = {own_program(), "run", "--platform=" + options.platform,
                                       fmt::format("--threads={}", options.threads)};
   for (const std::string& change : options.overrides) command.push_back("--set=" + change);
+  if (!stats_file.empty()) command.push_back("--stats=" + stats_file);
   command.emplace_back("--");
   return run(command, arguments);
 }

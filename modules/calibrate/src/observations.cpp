@@ -1,4 +1,5 @@
-// A row has its counts in columns of its own, or names a --stats file that has them.
+// A row has its counts in columns of its own, names a --stats file that has them, or is a loop of
+// `calibrate watts`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "simtlm/base/text.hpp"
 #include "simtlm/calibrate/power.hpp"
 #include "simtlm/table/reader.hpp"
+#include "steady.hpp"
 
 namespace simtlm::calibrate {
 namespace {
@@ -25,22 +27,28 @@ bool is_chosen(const Launch& launch, std::size_t number, const std::string& choi
 class Reader {
  public:
   Reader(const std::string& file, const power::Model& model)
-      : file_(file), model_(model), table_(table::read_table(read_file(file), file, {"watts"})) {
+      : file_(file),
+        text_(read_file(file)),
+        model_(model),
+        table_(table::read_table(text_, file, {"watts"})) {
     check_header();
     check_names();
   }
 
-  void add_all(std::vector<power::Observation>& observations) {
+  void add_all(std::vector<power::Observation>& observations, const gpu::RunOptions& options) {
     if (table_.records.empty()) throw InputError({file_}, "it has no rows");
+    if (!has_counts_) {
+      loops_ = count_steady_loops(parse_readings(text_, file_), options, model_.counters());
+    }
     for (const Record& row : table_.records) observations.push_back(read(row));
   }
 
  private:
   // Other columns are ignored, but a misspelt counter must not pass for zero.
-  void check_header() const {
+  void check_header() {
     const std::vector<std::string>& counters = model_.counters();
     const std::string prefix = counters.front().substr(0, counters.front().find('.') + 1);
-    bool has_counts = table_.find_column("stats").has_value();
+    has_counts_ = table_.find_column("stats").has_value();
     for (const std::string& name : table_.names) {
       if (lowercase(name).rfind(lowercase(prefix), 0) != 0) continue;
       if (std::none_of(counters.begin(), counters.end(), [&](const std::string& counter) {
@@ -49,9 +57,9 @@ class Reader {
         throw InputError(table_.header_place, fmt::format("no coefficient prices '{}'{}", name,
                                                           suggest(name, counters)));
       }
-      has_counts = true;
+      has_counts_ = true;
     }
-    if (has_counts) return;
+    if (has_counts_ || (table_.find_column("setting") && table_.find_column("value"))) return;
     throw InputError(
         table_.header_place,
         fmt::format("it needs the column 'stats', or counters such as '{}'", counters.back()));
@@ -91,6 +99,7 @@ class Reader {
     if (seen.benchmark.empty()) seen.benchmark = row.place.text();
     seen.point = model_.nominal_point();
     seen.counts.resize(model_.counters().size());
+    if (!has_counts_) add_loop_counts(loops_[&row - table_.records.data()], seen);
     if (!text(row, "stats").empty()) add_saved_counts(row, seen);
     for (std::size_t i = 0; i < seen.counts.size(); ++i) {
       seen.counts[i] = number(row, model_.counters()[i], 0, 1e24).value_or(seen.counts[i]);
@@ -105,6 +114,13 @@ class Reader {
     if (seen.watts == 0) throw InputError(row.place, "the row has no watts");
     if (!(seen.seconds > 0)) throw InputError(row.place, "the row needs 'time_s' or 'stats'");
     return seen;
+  }
+
+  void add_loop_counts(Launch loop, power::Observation& seen) const {
+    seen.seconds = loop.seconds;
+    for (std::size_t i = 0; i < seen.counts.size(); ++i) {
+      seen.counts[i] = loop.counters[model_.counters()[i]];
+    }
   }
 
   void add_saved_counts(const Record& row, power::Observation& seen) {
@@ -136,18 +152,22 @@ class Reader {
   }
 
   const std::string& file_;
+  std::string text_;
   const power::Model& model_;
   Table table_;
+  bool has_counts_ = false;
+  std::vector<Launch> loops_;                         // by row, if it has none
   std::map<std::string, std::vector<Launch>> saved_;  // by file
 };
 
 }  // namespace
 
 std::vector<power::Observation> read_observations(const std::vector<std::string>& files,
-                                                  const power::Model& model) {
+                                                  const power::Model& model,
+                                                  const gpu::RunOptions& options) {
   if (files.empty()) throw InputError("expected a CSV file of measured watts");
   std::vector<power::Observation> observations;
-  for (const std::string& file : files) Reader(file, model).add_all(observations);
+  for (const std::string& file : files) Reader(file, model).add_all(observations, options);
   return observations;
 }
 

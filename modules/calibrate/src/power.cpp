@@ -38,7 +38,7 @@ power::Model load_power_model(const gpu::RunOptions& options) {
 
 std::string fit_power(const std::vector<std::string>& files, const gpu::RunOptions& base) {
   const power::Model model = load_power_model(base);
-  const std::vector<power::Observation> observations = read_observations(files, model);
+  const std::vector<power::Observation> observations = read_observations(files, model, base);
   const power::Fit fit = power::fit(model, observations);
 
   std::string text = fmt::format(
