@@ -8,7 +8,7 @@ set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
 set(scripts files)
 # These simulate hundreds of kernels, which is too slow unoptimised.
 if(TARGET micro_kernels AND CMAKE_BUILD_TYPE STREQUAL Release)
-  list(APPEND scripts microbench)
+  list(APPEND scripts microbench h100)
 endif()
 set(environment SIMTLM=$<TARGET_FILE:simtlm> MOCK_NVML_FOLDER=$<TARGET_FILE_DIR:mock_nvml>
                 PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)

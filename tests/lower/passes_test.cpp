@@ -143,6 +143,12 @@ TEST(Generations, EachGenerationMultipliesInItsOwnWay) {
   EXPECT_EQ(units_of(product, 86), "int");
 }
 
+TEST(Generations, HopperConvertsIntegersOnTheIntegerUnit) {
+  EXPECT_EQ(units_of("cvt.rn.f32.s32 %v, %t;", 80), "convert");
+  EXPECT_EQ(units_of("cvt.rn.f32.s32 %v, %t;", 90), "int");
+  EXPECT_EQ(units_of("cvt.rm.f32.s32 %v, %t;", 90), "convert");
+}
+
 TEST(Generations, ADivisionBranchesRoundItsSlowPath) {
   EXPECT_EQ(units_of("div.rn.f32 %v, %t, %t;", 80),
             "branch sfu sfu fp32 fp32 fp32 fp32 fp32 branch branch");

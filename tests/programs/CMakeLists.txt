@@ -29,7 +29,7 @@ add_test(NAME resemblance COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE
 
 # These simulate millions of requests, which is too slow unoptimised.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-  foreach(platform v100 a100 h100)
+  foreach(platform v100 a100)
     add_test(NAME silicon.${platform}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_silicon.py
                      $<TARGET_FILE:simtlm> ${PROJECT_BINARY_DIR}/kernels ${platform})

@@ -6,20 +6,15 @@ import unittest
 
 SIMTLM, KERNELS, PLATFORM = sys.argv[1:4]
 
-# Cycles by footprint in KiB, one on each plateau. Those for h100 are a GH200's.
+# Cycles by footprint in KiB, one on each plateau.
 LATENCY = {
     "v100": {"19.2": 28.0, "1008.1": 212.1, "9494.6": 425.4},
     "a100": {"21.1": 33.1, "1086.6": 205.6, "31329.8": 412.9, "63642.6": 546.8},
-    "h100": {"22.1": 32.2, "988.6": 280.7, "39749.1": 511.8, "83807.4": 625.6},
 }
-# GB/s by kernel, at an eighth of full occupancy and at all of it. Those for h100 are an H100
-# PCIe's, scaled from its 2039 GB/s to 3352.
-PCIE_TO_SXM = 3352 / 2039
+# GB/s by kernel, at an eighth of full occupancy and at all of it.
 BANDWIDTH = {
     "v100": {"init": (599, 897), "read": (263, 867), "scale": (426, 809)},
     "a100": {"read": (323, 1776), "scale": (579, 1737)},
-    "h100": {"read": (368 * PCIE_TO_SXM, 1942 * PCIE_TO_SXM),
-             "scale": (607 * PCIE_TO_SXM, 1704 * PCIE_TO_SXM)},
 }
 
 

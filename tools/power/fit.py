@@ -3,11 +3,12 @@
 
 Usage: fit.py FOLDER, which holds the published tables that docs/power.md lists.
 """
+import csv
 import sys
 from pathlib import Path
 
 import tables
-from cards import Card, Values, fit, scaled_curve, watts, write_section
+from cards import ROOT, Card, Values, fit, scaled_curve, watts, write_section
 from tables import Row
 
 # In picojoules and milliwatts, for a 12 nm chip with HBM2. Fits start here.
@@ -104,8 +105,15 @@ def fit_ampere_and_hopper(folder: Path, v100: Card) -> list[Card]:
         cards.append(derived(a40, name, mhz, times(a40.values, share, ("board", "dram_cycle")),
                              "fitted to one kernel on the A40, of the same family [roofline]."))
     h200 = fit(start("h100", 1980, 4, HBM2E), tables.roofline(folder, "H200", 132),
-               "one kernel on an H200 [roofline], from v100's scaled to 4 nm")
-    return [*cards, h200]
+               "one kernel on an H200")
+    return [*cards, fit_h100(h200)]
+
+
+def fit_h100(start: Card) -> Card:
+    lines = (ROOT / "measurements/h100/watts.csv").read_text().splitlines()
+    rows: list[Row] = [dict(row) for row in csv.DictReader(
+        line for line in lines if not line.startswith("#"))]
+    return fit(start, rows, "measurements/h100/watts.csv, from a fit to an H200 [roofline]")
 
 
 def half_load(sms: int, lanes: int, schedulers: int, mhz: int, gb_per_s: float) -> Row:

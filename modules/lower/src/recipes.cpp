@@ -91,6 +91,7 @@ std::vector<Row> make_rows() {
       {kVolta, kEver, {kByLiteral}, {""}, imad_wide + alu + either},
       {kVolta, kEver, {kByKnownValue}, {""}, remainder + either},
 
+      {kHopper, kEver, {"cvt.rn.f32.", "cvt.rz.f32."}, word, alu},  // I2FP
       {kVolta, kEver, {"setp.", "min.", "max."}, {"f32"}, alu},
       {kVolta, kEver, {"ex2.approx.f", "lg2.approx.f", "rsqrt.approx.f", "sqrt.approx.f"},
        {"approx.f32"}, alu + fma + sfu + fma},

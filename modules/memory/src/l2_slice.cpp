@@ -24,7 +24,9 @@ class L2Slice final : public Cache {
         starts_cold_(context.parameters.number("cold_start") != 0),
         bytes_per_cycle_(context.parameters.number("bytes_per_cycle")),
         atomic_bytes_per_cycle_(context.parameters.number("atomic.bytes_per_cycle")),
+        write_bytes_per_cycle_(context.parameters.number("write_bytes_per_cycle")),
         sector_time_(time_per_sector(bytes_per_cycle_)),
+        write_sector_time_(time_per_written_sector()),
         atomic_sector_time_(time_per_sector(atomic_bytes_per_cycle_)),
         atomic_interval_(clock().span(context.parameters.number("atomic.interval"))),
         backlog_(clock().span(context.parameters.number("queue"))) {
@@ -41,6 +43,7 @@ class L2Slice final : public Cache {
   void retime(const engine::Retiming& retiming) override {
     Cache::retime(retiming);
     sector_time_ = time_per_sector(bytes_per_cycle_);
+    write_sector_time_ = time_per_written_sector();
     atomic_sector_time_ = time_per_sector(atomic_bytes_per_cycle_);
     retiming.rescale(atomic_interval_);
     retiming.rescale(backlog_);
@@ -56,6 +59,10 @@ class L2Slice final : public Cache {
 
   Time time_per_sector(std::uint64_t bytes_per_cycle) const {
     return ceil_div(clock().span(kSectorBytes), bytes_per_cycle);
+  }
+
+  Time time_per_written_sector() const {
+    return time_per_sector(write_bytes_per_cycle_ != 0 ? write_bytes_per_cycle_ : bytes_per_cycle_);
   }
 
   bool split() const { return shape().halves == 2; }
@@ -142,7 +149,8 @@ class L2Slice final : public Cache {
     const unsigned sectors = count_sectors(request.sectors);
     const Time period = clock().period();
     request.time = std::max(request.time, free_at_);
-    free_at_ = request.time + std::max(period, sectors * sector_time_);
+    const Time each = request.kind == Kind::write ? write_sector_time_ : sector_time_;
+    free_at_ = request.time + std::max(period, sectors * each);
     if (request.kind == Kind::read || request.kind == Kind::write) return;
     const Time in_turn = request.atomic.turns() * atomic_interval_;
     free_at_ = std::max(free_at_, request.time + std::max(in_turn, sectors * atomic_sector_time_));
@@ -211,7 +219,9 @@ class L2Slice final : public Cache {
   Interleaver halves_{2};
   unsigned bytes_per_cycle_;
   unsigned atomic_bytes_per_cycle_;
+  unsigned write_bytes_per_cycle_;
   Time sector_time_;
+  Time write_sector_time_;
   Time atomic_sector_time_;
   Time atomic_interval_;
   Time backlog_;
@@ -232,6 +242,8 @@ void register_l2_slice(engine::Registry& registry) {
       type.parameters.end(),
       {{"bytes_per_cycle", Quantity::bytes, "56", 1, kLineBytes,
         "what one slice sustains, reading or writing"},
+       {"write_bytes_per_cycle", Quantity::bytes, "0", 0, kLineBytes,
+        "unless 0, what it sustains when writing"},
        {"queue", Quantity::cycles, "16", 0, 1024, "the work that may wait for the data array"},
        {"dirty_ways", Quantity::count, "1024", 1, 1024, "the most dirty lines that a set keeps"},
        {"partial_writes", Quantity::choice, "fetch", 0, 0,

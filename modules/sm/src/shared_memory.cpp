@@ -17,6 +17,7 @@ class SharedMemory final : public engine::Block {
         latency_(context.parameters.number("latency")),
         pass_cycles_(context.parameters.number("pass_cycles")),
         atomic_pass_cycles_(context.parameters.number("atomic_pass_cycles")),
+        conflict_latency_(context.parameters.number("conflict_latency")),
         in_(*this, stage(), "in", [this](SharedPayload& payload) { return serve(payload); }) {}
 
   void reset() override { banks_free_ = 0; }
@@ -33,7 +34,8 @@ class SharedMemory final : public engine::Block {
     }
     banks_free_ = std::max(banks_free_, payload.start) + payload.wavefronts * each;
     payload.banks_free = banks_free_;
-    payload.done = banks_free_ - pass_cycles_ + latency_;
+    payload.done =
+        banks_free_ - pass_cycles_ + latency_ + (payload.wavefronts - 1) * conflict_latency_;
     return engine::Reply::completed;
   }
 
@@ -41,6 +43,7 @@ class SharedMemory final : public engine::Block {
   Cycle latency_;
   Cycle pass_cycles_;
   Cycle atomic_pass_cycles_;
+  Cycle conflict_latency_;
   Cycle banks_free_ = 0;
   engine::Target<SharedPayload> in_;
 };
@@ -60,6 +63,8 @@ engine::BlockType shared_memory_type() {
           {"latency", Quantity::cycles, "19", 1, 1000, "from issue to use, with no conflict"},
           {"pass_cycles", Quantity::cycles, "1", 1, 64, "that each wavefront holds the banks"},
           {"atomic_pass_cycles", Quantity::cycles, "2", 1, 1000, "the same, for an atomic"},
+          {"conflict_latency", Quantity::cycles, "0", 0, 64,
+           "that each further wavefront delays the result, beyond holding the banks"},
       },
       {{"in", engine::PortSpec::Side::target, SharedPayload::kProtocol}},
       {
