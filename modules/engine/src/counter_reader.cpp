@@ -47,7 +47,7 @@ void CounterReader::follow(LaunchSlot launch) {
     taps.resize(sources_[partition].size());
     auto tap = taps.begin();
     for (const auto& [stage, counter, column] : sources_[partition]) {
-      *tap++ = {&stage->counts_[launch * stage->counters_ + counter], 0, &slot.sums[column]};
+      *tap++ = {stage->counts_of(launch) + counter, 0, &slot.sums[column]};
     }
   }
 }

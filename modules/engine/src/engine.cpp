@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "components.hpp"
+#include "counter_store.hpp"
 #include "simtlm/engine/port.hpp"
 #include "window_runner.hpp"
 
@@ -43,7 +44,7 @@ class DefaultArithmetic {
 sc_core::sc_time to_sc_time(Time time) { return ticks_covering(time); }
 
 Engine::Engine(const sc_core::sc_module_name& name, const EngineOptions& options)
-    : sc_module(name), options_(options) {
+    : sc_module(name), options_(options), counters_(std::make_unique<CounterStore>()) {
 #if SC_VERSION_MAJOR < 3
   SC_HAS_PROCESS(Engine);
 #endif
@@ -63,7 +64,7 @@ Stage& Engine::add_stage(const std::vector<CounterSpec>& counters, const std::st
   Stage& stage = stages_.emplace_back();
   stage.number_ = stages_.size() - 1;
   stage.counters_ = counters.size();
-  stage.counts_.resize(counters.size() * kLaunchSlots);
+  stage.counts_ = counters_->take(counters.size());
   domains_.back().stages.push_back(&stage);
   CounterGroup& group = domains_.back().counter_groups[{block_name, &counters}];
   group.counters = &counters;
@@ -320,7 +321,7 @@ void Engine::reset(unsigned domain) {
 void Engine::clear_counts(LaunchSlot launch, unsigned domain) {
   for (Stage* stage : domains_[domain].stages) {
     if (stage->settle_) stage->settle_(now_);
-    std::fill_n(stage->counts_.begin() + launch * stage->counters_, stage->counters_, 0);
+    std::fill_n(stage->counts_of(launch), stage->counters_, 0);
   }
 }
 
@@ -333,7 +334,7 @@ Counts Engine::take_counts(LaunchSlot launch, unsigned domain) {
     for (std::size_t counter = 0; counter < group.counters->size(); ++counter) {
       std::uint64_t& total = counts[(*group.counters)[counter].name_in(key.first)];
       for (Stage* stage : group.stages) {
-        total += std::exchange(stage->counts_[launch * stage->counters_ + counter], 0);
+        total += std::exchange(stage->counts_of(launch)[counter], 0);
       }
     }
   }
@@ -346,7 +347,7 @@ std::uint64_t Engine::peek_count(const char* name, LaunchSlot launch, unsigned d
     for (std::size_t counter = 0; counter < group.counters->size(); ++counter) {
       if (std::string_view((*group.counters)[counter].name) != name) continue;
       for (const Stage* stage : group.stages) {
-        total += stage->counts_[launch * stage->counters_ + counter];
+        total += stage->counts_of(launch)[counter];
       }
     }
   }

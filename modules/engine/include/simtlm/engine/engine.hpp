@@ -15,6 +15,7 @@
 
 namespace simtlm::engine {
 
+class CounterStore;
 class WindowRunner;
 
 using Counts = std::map<std::string, std::uint64_t>;
@@ -97,6 +98,7 @@ class Engine : public sc_core::sc_module {
   void expect(Time time) { wake_at(std::min(time, deadline_.time)); }
   // Called when no event is left, which is a deadlock if work is unfinished.
   void on_idle(std::function<void()> action) { on_idle_ = std::move(action); }
+  unsigned threads() const { return options_.threads; }
   // Called between windows, at times that vary with the options. It must change nothing.
   void on_window(std::function<void(Time)> observer) { on_window_ = std::move(observer); }
 
@@ -149,6 +151,7 @@ class Engine : public sc_core::sc_module {
 
   EngineOptions options_;
   std::deque<Domain> domains_{1};
+  std::unique_ptr<CounterStore> counters_;
   std::deque<Stage> stages_;
   std::vector<std::pair<unsigned, unsigned>> joined_;  // stages, by number
   std::deque<Partition> partitions_;

@@ -18,14 +18,16 @@ constexpr unsigned kLaunchSlots = 32;
 // for each port. Stages share no mutable state.
 class alignas(64) Stage {
  public:
+  static constexpr std::size_t kSlotStride = 8192;  // from a counter to the next launch slot's
+
   Time now() const { return partition_->now_; }
 
   // `counter` is an index into the block type's counters.
   void count(unsigned counter, LaunchSlot launch, std::uint64_t amount = 1) {
-    counts_[launch * counters_ + counter] += amount;
+    counts_of(launch)[counter] += amount;
   }
   // All of them, for a block that adds to several at once.
-  std::uint64_t* counts_of(LaunchSlot launch) { return &counts_[launch * counters_]; }
+  std::uint64_t* counts_of(LaunchSlot launch) const { return counts_ + launch * kSlotStride; }
 
   // For counters that grow with time, but are added to only when something happens. Before they are
   // read, `settle` counts all that lies before the given time. It changes nothing else, and returns
@@ -45,7 +47,7 @@ class alignas(64) Stage {
   friend class Process;
 
   Partition* partition_ = nullptr;
-  std::vector<std::uint64_t> counts_;
+  std::uint64_t* counts_ = nullptr;
   unsigned counters_ = 0;
   unsigned number_ = 0;
   unsigned lane_ = 0;
