@@ -62,15 +62,18 @@ void put_heap_on_huge_pages() {
   constexpr std::uintptr_t kHugePage = 2 << 20;
   constexpr int kStretch = 256 << 20;
   const auto heap_end = [] { return reinterpret_cast<std::uintptr_t>(sbrk(0)); };
-  const std::uintptr_t first = round_up(heap_end(), kHugePage);
   mallopt(M_TOP_PAD, kStretch);
   mallopt(M_TRIM_THRESHOLD, 2 * kStretch);
   mallopt(M_MMAP_THRESHOLD, kStretch / 8);
-  // This grows the heap, and keeps later blocks out of the small pages at its start.
-  [[maybe_unused]] static void* volatile const filler = std::malloc(first - heap_end() + 1);
+  static void* volatile const start = std::malloc(1);  // which grows the heap
   mallopt(M_TOP_PAD, kHugePage);  // also where a limit on the address space has refused the stretch
-  if (heap_end() > first)
-    madvise(reinterpret_cast<void*>(first), heap_end() - first, MADV_HUGEPAGE);
+  const auto used = reinterpret_cast<std::uintptr_t>(start);
+  const std::uintptr_t first = round_up(used, kHugePage);
+  if (heap_end() <= first) return;
+  madvise(reinterpret_cast<void*>(first), heap_end() - first, MADV_HUGEPAGE);
+  // Later blocks stay out of the small pages at the start. Only now, or the first page would be
+  // one.
+  [[maybe_unused]] static void* volatile const filler = std::malloc(first - used);
 }
 
 }  // namespace simtlm::engine
