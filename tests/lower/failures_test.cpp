@@ -101,6 +101,13 @@ TEST(Faults, StopEveryKindOfBadAccess) {
       {Kind::illegal_address, "shared address 0x40", "st.shared.u8 [64], 1;"},
       {Kind::illegal_address, "shared address 0xfffffffc", "ld.shared.u32 %v, [%v+-4];"},
       {Kind::misaligned_address, "shared address 0x2", "ld.shared.u32 %v, [2];"},
+      // One lane alone, above and below the first lane's address.
+      {Kind::illegal_address, "shared address 0x40",
+       "setp.eq.u32 %p, %t, 9; selp.u32 %a, 64, 60, %p; ld.shared.u32 %v, [%a];"},
+      {Kind::illegal_address, "shared address 0xfffffffc",
+       "setp.eq.u32 %p, %t, 9; selp.u32 %a, -4, 0, %p; ld.shared.u32 %v, [%a];"},
+      {Kind::misaligned_address, "shared address 0x6",
+       "setp.eq.u32 %p, %t, 9; selp.u32 %a, 6, 8, %p; ld.shared.u32 %v, [%a];"},
       {Kind::illegal_address, "local address 0x0", "st.local.u32 [0], 1;"},
       {Kind::illegal_address, "constant address 0x10", "ld.const.u32 %v, [16];"},
       {Kind::illegal_address, "writes to constant", "cvta.const.u64 %w0, c; st.u32 [%w0], 1;",

@@ -24,11 +24,43 @@ template <typename T>
 }
 
 template <typename T>
+constexpr T kSign = T{1} << (8 * sizeof(T) - 1);
+
+template <typename T>
+[[gnu::always_inline]] inline Verdict address_all(const T* __restrict base, T offset,
+                                                  const Bounds<T>& bounds, T* __restrict out) {
+  const auto [first, span, misalignment] = bounds;
+  const unsigned shift = lowest_bit(misalignment + 1);
+  const T leader = base[0];
+  T steps = 0;
+  T gaps = 0;
+#ifndef __clang__
+#pragma GCC unroll 8
+#endif
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    out[lane] = base[lane] + offset;
+    steps |= base[lane] - leader;
+    gaps |= (base[lane] - leader) ^ (kLaneNumbers<T>[lane] << shift);
+  }
+  // No lane lies further than `steps` beyond the first, which nearly always settles it.
+  const T distance = out[0] - first;
+  bool within = distance <= span && steps <= span - distance;
+  if (!within) {
+    T outside = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      outside |= (out[lane] - first) | (span - (out[lane] - first));
+    }
+    within = (outside & kSign<T>) == 0;
+  }
+  return {within && ((out[0] | steps) & misalignment) == 0, steps == 0, gaps == 0};
+}
+
+template <typename T>
 [[gnu::always_inline]] inline Verdict address(const T* __restrict base, T offset,
                                               const Bounds<T>& bounds, LaneMask lanes,
                                               T* __restrict out) {
-  constexpr T kSign = T{1} << (8 * sizeof(T) - 1);
-  constexpr T kDiffers = kSign >> 1;
+  if (lanes == kAllLanes) return address_all(base, offset, bounds, out);
+  constexpr T kDiffers = kSign<T> / 2;
   const auto [first, span, misalignment] = bounds;
   const T leader = base[lowest_bit(lanes)];
   T found = 0;
@@ -37,11 +69,11 @@ template <typename T>
     const T distance = sum - first;
     const T difference = base[lane] ^ leader;
     out[lane] = sum;
-    found |= (((distance | (span - distance)) & kSign) | (sum & misalignment) |
+    found |= (((distance | (span - distance)) & kSign<T>) | (sum & misalignment) |
               (((difference | (T{0} - difference)) >> 1) & kDiffers)) &
              chosen<T>(lanes, lane);
   }
-  return {(found & ~kDiffers) == 0, (found & kDiffers) == 0};
+  return {(found & ~kDiffers) == 0, (found & kDiffers) == 0, false};
 }
 
 template <typename T>

@@ -19,6 +19,7 @@ struct Bounds {
 struct Verdict {
   bool valid;
   bool uniform;
+  bool dense;  // all lanes are chosen, and each lies `misalignment + 1` beyond the one before
 };
 
 // Each comes in a form for every HostVectors. No source may overlap a result.

@@ -1,6 +1,7 @@
 #include "simtlm/sm/banks.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "simtlm/base/bits.hpp"
@@ -23,6 +24,54 @@ unsigned word_span(const isa::Lanes<std::uint32_t>& address) {
   return high / kWordBytes - low / kWordBytes;
 }
 
+// At least that distance, and far quicker. It is tight only where addresses rise from lane 0.
+unsigned word_span_bound(const isa::Lanes<std::uint32_t>& address) {
+  const std::uint32_t first = address[0] & ~(kWordBytes - 1);
+  std::uint32_t steps = 0;
+#ifndef __clang__
+#pragma GCC unroll 8
+#endif
+  for (const std::uint32_t value : address) steps |= value - first;
+  return steps / kWordBytes;
+}
+
+using Depths = std::array<std::uint8_t, Banks::kMaxBanks>;  // the words in each bank
+
+unsigned deepest(const Depths& depths) {
+  std::uint8_t most = 0;
+  for (const std::uint8_t each : depths) most = std::max(most, each);
+  return most;
+}
+
+// Where each lane has a higher word than the one before, as most do, none shares a pass and a
+// bank's lanes need only be counted. Atomics never share one. `banks` is a power of two.
+std::optional<unsigned> passes_unshared(const isa::OnChipAccess& access, isa::LaneMask lanes,
+                                        unsigned banks) {
+  const bool may_share = access.kind <= isa::AccessKind::store;
+  Depths depths{};
+  if (lanes == isa::kAllLanes) {
+    std::array<std::int32_t, isa::kWarpSize + 1> words;  // one more, so that the loops vectorise
+    words.back() = INT32_MAX;
+    for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) {
+      words[lane] = access.address[lane] / kWordBytes;
+    }
+    std::int32_t falls = 0;
+    for (unsigned lane = 0; lane < isa::kWarpSize; ++lane)
+      falls |= words[lane + 1] - words[lane] - 1;
+    if (may_share && falls < 0) return std::nullopt;
+#pragma GCC unroll 16
+    for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) ++depths[words[lane] & (banks - 1)];
+    return deepest(depths);
+  }
+  std::int32_t before = -1;
+  for (const unsigned lane : SetBits(lanes)) {
+    const std::int32_t word = access.address[lane] / kWordBytes;
+    if (may_share && word <= std::exchange(before, word)) return std::nullopt;
+    ++depths[word & (banks - 1)];
+  }
+  return deepest(depths);
+}
+
 using Words = std::array<std::uint32_t, isa::kWarpSize * isa::kMaxLaneBytes / kWordBytes>;
 
 // Moves one of each word to the front, and returns how many there are.
@@ -35,14 +84,12 @@ unsigned keep_distinct(Words& words, unsigned count) {
 template <typename IsNew>
 unsigned fullest_bank(const Words& words, unsigned count, unsigned banks, IsNew is_new) {
   const bool masks = is_power_of_two(banks);
-  std::array<std::uint8_t, Banks::kMaxBanks> depth{};
+  Depths depth{};
   for (unsigned i = 0; i < count; ++i) {
     const std::uint32_t word = words[i];
     depth[masks ? word & (banks - 1) : word % banks] += is_new(word) ? 1 : 0;
   }
-  std::uint8_t deepest = 0;
-  for (const std::uint8_t each : depth) deepest = std::max(deepest, each);
-  return deepest;
+  return deepest(depth);
 }
 
 }  // namespace
@@ -68,8 +115,9 @@ unsigned Banks::wavefronts(const isa::OnChipAccess& access) const {
   }
   const bool broadcasts = access.kind <= isa::AccessKind::store;
   const unsigned halves = access.bytes > 8 ? 2 : 1;
-  if (broadcasts && access.lanes == isa::kAllLanes &&
-      word_span(access.address) + ceil_div(access.bytes, kWordBytes) <= count_) {
+  if (broadcasts &&
+      word_span_bound(access.address) + ceil_div(access.bytes, kWordBytes) <= count_ &&
+      access.lanes == isa::kAllLanes) {
     return halves;  // no two words can meet in a bank
   }
   if (halves == 1) return passes(access, access.lanes);
@@ -80,6 +128,10 @@ unsigned Banks::passes(const isa::OnChipAccess& access, isa::LaneMask lanes) con
   const unsigned lane_words = ceil_div(access.bytes, kWordBytes);
   // Aligned wide accesses conflict in all their words alike if the banks divide evenly.
   const unsigned words_to_try = count_ % lane_words == 0 ? 1 : lane_words;
+  if (words_to_try == 1 && is_power_of_two(count_)) {
+    if (const std::optional<unsigned> passes = passes_unshared(access, lanes, count_))
+      return *passes;
+  }
   Words words;
   unsigned count = 0;
   for (unsigned part = 0; part < words_to_try; ++part) {
