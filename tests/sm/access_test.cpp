@@ -1,6 +1,7 @@
 // Coalescing, bank conflicts and occupancy, against figures worked out by hand.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 #include <random>
@@ -53,6 +54,30 @@ TEST(Coalescer, CountsLinesAndSectorsByStride) {
     EXPECT_EQ(sectors, c.sectors);
     EXPECT_EQ(covered, c.lanes);
   }
+}
+
+// Dense requests are copied whole, so one that is wrongly called so would move the wrong bytes.
+TEST(Coalescer, CallsARequestDenseOnlyIfItsLanesAndBytesAreConsecutive) {
+  const auto dense_lanes = [](const isa::GlobalAccess& access) {
+    isa::Lanes<LineRequest> lines;
+    isa::LaneMask dense = 0;
+    for (unsigned i = coalesce(access, lines); i-- != 0;)
+      dense |= lines[i].dense ? lines[i].lanes : 0;
+    return dense;
+  };
+  EXPECT_EQ(dense_lanes(strided<isa::GlobalAccess>(64, 4, 4, 0x00FFFFF0)), 0x00FFFFF0U);
+  EXPECT_EQ(dense_lanes(strided<isa::GlobalAccess>(0, 8, 4)), 0U);
+
+  auto access = strided<isa::GlobalAccess>(64, 4, 4);  // lanes 16 to 31 are in the second line
+  std::swap(access.address[3], access.address[4]);
+  EXPECT_EQ(dense_lanes(access), 0xFFFF0000U);
+  std::swap(access.address[3], access.address[4]);
+  access.address[20] = 0;  // which parts both lines' lanes
+  EXPECT_EQ(dense_lanes(access), 0U);
+
+  access = strided<isa::GlobalAccess>(0, 4, 4, 0b1011);
+  access.address[3] = 8;  // consecutive bytes, but not lanes
+  EXPECT_EQ(dense_lanes(access), 0U);
 }
 
 // The sizes of the transactions, in bytes.
@@ -139,7 +164,8 @@ TEST(Banks, BroadcastToLoadsButNotToAtomics) {
   EXPECT_EQ(banks.wavefronts(same_word), 32U);
 }
 
-// Words that lie near each other and words that lie far apart are told apart in different ways.
+// Words that rise, that lie near each other, and that lie far apart are told apart in different
+// ways.
 TEST(Banks, TakeAPassForEachWordOfTheFullestBank) {
   std::mt19937 random(1);
   for (unsigned round = 0; round < 2000; ++round) {
@@ -147,11 +173,15 @@ TEST(Banks, TakeAPassForEachWordOfTheFullestBank) {
     const unsigned first = random() % 5000;
     const unsigned stride = 1U << random() % 10;
     const unsigned choices = 1 + random() % 40;
-    auto access = strided<isa::OnChipAccess>(0, 0, 4, random() | 1);
+    auto access = strided<isa::OnChipAccess>(0, 0, 4, round % 3 == 0 ? ~0U : random() | 1);
+    std::array<unsigned, isa::kWarpSize> picks{};
+    for (unsigned& pick : picks) pick = random() % choices;
+    if (round % 5 < 2) std::sort(picks.begin(), picks.end());
+    if (round % 5 == 0) std::partial_sum(picks.begin(), picks.end(), picks.begin());
     std::map<unsigned, std::set<unsigned>> words;
     std::size_t fullest = 0;
     for (unsigned lane = 0; lane < isa::kWarpSize; ++lane) {
-      const unsigned word = first + random() % choices * stride;
+      const unsigned word = first + picks[lane] * stride;
       access.address[lane] = 4 * word;
       if ((access.lanes & bit(lane)) == 0) continue;
       words[word % banks].insert(word);

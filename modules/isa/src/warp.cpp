@@ -37,6 +37,7 @@ void Warp::start(ThreadBlock& block, unsigned index, std::byte* registers, std::
   const Launch& launch = block.launch();
   const std::uint32_t threads = launch.block_threads() - index * kWarpSize;
   ops_ = launch.program().ops.data();
+  register_offsets_ = launch.program().register_offsets.data();
   frame_ = Frame(registers, launch.constant_bank());
   *frame_.out<LaneMask>({Operand::registers, 0}) = kAllLanes;
   state_ = State::running;

@@ -56,9 +56,11 @@ class RegisterFile {
     }
     for (unsigned pool = 0; pool < isa::kWidths; ++pool) {
       offsets_[pool] = bytes_;
-      first_ids_[pool] = ids_;
+      first_ids_[pool] = ids();
       bytes_ = round_up(bytes_ + sizes[pool] * storage_bytes(Width(pool)), kVectorAlignment);
-      ids_ += sizes[pool];
+      for (std::uint32_t slot = 0; slot < sizes[pool]; ++slot) {
+        offsets_by_id_.push_back(offsets_[pool] + slot * storage_bytes(Width(pool)));
+      }
     }
   }
 
@@ -70,7 +72,8 @@ class RegisterFile {
     return first_ids_[unsigned(value.width)] + slot(function, value);
   }
   std::uint32_t bytes() const { return bytes_; }
-  std::uint32_t ids() const { return ids_; }
+  std::uint32_t ids() const { return offsets_by_id_.size(); }
+  const std::vector<std::uint32_t>& offsets_by_id() const { return offsets_by_id_; }
 
  private:
   std::uint32_t slot(std::size_t function, const Value& value) const {
@@ -84,7 +87,7 @@ class RegisterFile {
   std::array<std::uint32_t, isa::kWidths> offsets_{};
   std::array<std::uint32_t, isa::kWidths> first_ids_{};
   std::uint32_t bytes_ = 0;
-  std::uint32_t ids_ = 0;
+  std::vector<std::uint32_t> offsets_by_id_;
 };
 
 class Emitter {
@@ -154,6 +157,7 @@ class Emitter {
       program_.wrapped_handlers.push_back(instruction.wrapped);
     }
     op.register_count = ids.size() - first_id;
+    ids.resize(std::max(ids.size(), first_id + isa::kListedRegisters));
     program_.origins.push_back({std::uint32_t(function_), instruction.line});
     if (!instruction.feeders.empty()) fuse(instruction, op);
   }
@@ -262,6 +266,7 @@ void emit(const ptx::Module& module, std::vector<Function>& functions, FusedProg
   }
   program.name = kernel.name;
   program.register_bytes = registers.bytes();
+  program.register_offsets = registers.offsets_by_id();
   program.scoreboard_size = registers.ids();
   estimate_resources(kernel, estimate_registers(functions), program);
 

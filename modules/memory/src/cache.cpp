@@ -146,6 +146,7 @@ void Cache::follow_advice() {
 }
 
 void Cache::on_response(MemoryPayload& response) {
+  __builtin_prefetch(response.request);  // which the requester is about to read
   const bool own = response.pop_route(1) != 0;
   const unsigned fill = response.pop_route(MissTable::kNumberBits);
   if (fill != MissTable::kNone) prefetch(line_of(response));

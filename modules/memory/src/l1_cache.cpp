@@ -126,8 +126,9 @@ class L1Cache final : public Cache {
   // No later read may find what this request overwrites, here or in a fill that went before it.
   void update_copies(const MemoryPayload& request) {
     const std::uint64_t line = line_of(request);
-    misses().spoil(line, request.sectors);
+    misses().prefetch(line);
     Way* way = tags().find(set_of(line), line);
+    misses().spoil(line, request.sectors);
     if (way == nullptr) return;
     if (request.kind != Kind::write || request.caching == Caching::home_only) {
       tags().drop(*way, request.sectors);

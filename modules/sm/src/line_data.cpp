@@ -1,6 +1,5 @@
 #include "line_data.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "simtlm/base/bits.hpp"
@@ -11,19 +10,19 @@ namespace {
 using engine::kLineBytes;
 using engine::kSectorBytes;
 
-// Calls visit(offset in the line, offset in the access's data, bytes), with a size that the
-// compiler knows in the commonest case.
+// Calls visit(lane, bytes), with a size that the compiler knows in the commonest cases.
 template <typename Visit>
-void for_each_lane(const isa::GlobalAccess& access, isa::LaneMask lanes, Visit visit) {
-  const auto each = [&](unsigned bytes) {
-    for (const unsigned lane : SetBits(lanes)) {
-      visit(access.address[lane] % kLineBytes, lane * bytes, bytes);
-    }
+void for_each_lane(isa::LaneMask lanes, unsigned bytes, Visit visit) {
+  const auto each = [&](unsigned size) {
+    for (const unsigned lane : SetBits(lanes)) visit(lane, size);
   };
-  if (access.bytes == 4) return each(4);
-  if (access.bytes == 8) return each(8);
-  each(access.bytes);
+  if (bytes == 4) return each(4);
+  if (bytes == 8) return each(8);
+  if (bytes == 1) return each(1);
+  each(bytes);
 }
+
+unsigned length_of(isa::LaneMask run) { return highest_bit(run) + 1 - lowest_bit(run); }
 
 }  // namespace
 
@@ -32,19 +31,18 @@ void pack_store(const isa::GlobalAccess& access, const LineRequest& line,
   if (line.dense) {
     const unsigned first = lowest_bit(line.lanes);
     const int begin = access.address[first] % kLineBytes;
-    const int size = count_bits(line.lanes) * access.bytes;
+    const int size = length_of(line.lanes) * access.bytes;
     std::memcpy(&request.data[begin], &access.data[first * access.bytes], size);
+    const __uint128_t written = ~__uint128_t{0} >> (kLineBytes - size) << begin;
     for (unsigned sector = 0; sector < engine::kLineSectors; ++sector) {
-      const auto bits_below = [&](int end) {
-        return bit(std::clamp<int>(end - int(sector * kSectorBytes), 0, kSectorBytes)) - 1;
-      };
-      request.written[sector] = bits_below(begin + size) & ~bits_below(begin);
+      request.written[sector] = written >> sector * kSectorBytes;
     }
     return;
   }
   request.written = {};
-  for_each_lane(access, line.lanes, [&](unsigned in_line, unsigned in_data, unsigned bytes) {
-    std::memcpy(&request.data[in_line], &access.data[in_data], bytes);
+  for_each_lane(line.lanes, access.bytes, [&](unsigned lane, unsigned bytes) {
+    const unsigned in_line = access.address[lane] % kLineBytes;
+    std::memcpy(&request.data[in_line], &access.data[lane * bytes], bytes);
     request.written[in_line / kSectorBytes] |= (bit(bytes) - 1) << in_line % kSectorBytes;
   });
 }
@@ -62,17 +60,21 @@ void pack_atomic(isa::GlobalAccess& access, const LineRequest& line,
   }
 }
 
-void unpack_load(const engine::MemoryPayload& response, isa::LaneMask lanes, bool dense,
-                 isa::GlobalAccess& access) {
-  if (dense) {
+void LoadTarget::expect(const isa::GlobalAccess& access, const LineRequest& line) {
+  dense |= line.dense ? line.lanes : 0;
+  for (const unsigned lane : SetBits(line.dense ? line.lanes & -line.lanes : line.lanes)) {
+    offset[lane] = access.address[lane] % kLineBytes;
+  }
+}
+
+void LoadTarget::unpack(const engine::MemoryPayload& response, isa::LaneMask lanes) const {
+  if ((dense & lanes) != 0) {
     const unsigned first = lowest_bit(lanes);
-    std::memcpy(&access.data[first * access.bytes],
-                &response.data[access.address[first] % kLineBytes],
-                count_bits(lanes) * access.bytes);
+    std::memcpy(values + first * bytes, &response.data[offset[first]], length_of(lanes) * bytes);
     return;
   }
-  for_each_lane(access, lanes, [&](unsigned in_line, unsigned in_data, unsigned bytes) {
-    std::memcpy(&access.data[in_data], &response.data[in_line], bytes);
+  for_each_lane(lanes, bytes, [to = values, &response, this](unsigned lane, unsigned size) {
+    std::memcpy(to + lane * size, &response.data[offset[lane]], size);
   });
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "line_data.hpp"
 #include "simtlm/base/bits.hpp"
 #include "simtlm/engine/plugin.hpp"
 
@@ -51,7 +50,7 @@ LoadStoreUnit::LoadStoreUnit(engine::Block& block, engine::Stage& stage,
       gives_origins_(context.registry.has_plugged(engine::kSchedulerKind) ||
                      context.registry.has_plugged(engine::kCachePolicyKind)),
       shares_(context.widths.at("issue")),
-      spare_(&accesses_.take()),
+      described_(&descriptions_.take()),
       shared_(block, stage, "shared_memory", {}),
       data_(block, stage, "data", *this),
       constants_(block, stage, "constants", *this) {
@@ -70,11 +69,12 @@ void LoadStoreUnit::execute(WarpContext& warp, const isa::MicroOp& op, isa::Effe
   }
   if ((effects & (effect::kGlobal | effect::kLocal | effect::kConstant)) == 0) return;
 
-  Access& access = *std::exchange(spare_, &accesses_.take());
+  Access& access = accesses_.take();
   access.is_global = (effects & effect::kGlobal) != 0;
-  const bool loads = access.is_global ? returns_values(access.global.kind) : op.writes != 0;
+  const bool loads = access.is_global ? returns_values(described_->kind) : op.writes != 0;
   access.waiter = loads ? &warp : nullptr;
   access.op = &op;
+  access.global = nullptr;
   access.done = done;
   access.unanswered = 1;  // so that hits cannot finish it before all its lines are sent
   access.unsent = 0;
@@ -117,9 +117,17 @@ Cycle LoadStoreUnit::use_shared_memory(const WarpContext& warp, const isa::OnChi
 }
 
 void LoadStoreUnit::send_global(Access& access, const WarpContext& warp, isa::OpTally* counted) {
-  isa::GlobalAccess& global = access.global;
+  isa::GlobalAccess& global = *described_;
   access.ticket = log_.begin();
-  if (global.kind != AccessKind::load) ++stores_[warp.launch];
+  access.writes = global.kind != AccessKind::load;
+  if (access.writes) ++stores_[warp.launch];
+  std::byte* const destination = access.writes ? nullptr : warp.warp->plain_destination(global);
+  if (destination == nullptr && global.kind != AccessKind::store) {
+    access.global = std::exchange(described_, &descriptions_.take());
+  }
+  access.target.values = destination != nullptr ? destination : global.data.data();
+  access.target.dense = 0;
+  access.target.bytes = global.bytes;
   isa::Lanes<LineRequest> lines;
   const unsigned count = rules_.split(global, lines);
   const bool cached = rules_.is_cached(global);
@@ -127,7 +135,6 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp, isa::Op
   if (counted != nullptr) {
     warp.block->tally->count_global(*counted, global, lines.data(), count, cached, combined);
   }
-  access.dense = count != 0 && lines[0].dense;
   RequestQueue& cache = is_texture(global) && textures_ ? *textures_ : data_;
   const auto caching =
       cached ? MemoryPayload::Caching::all_levels : MemoryPayload::Caching::home_only;
@@ -149,6 +156,7 @@ void LoadStoreUnit::send_global(Access& access, const WarpContext& warp, isa::Op
                           ? caching
                           : MemoryPayload::Caching::home_only;
     if (gives_origins_) describe(request, access, warp, *allocation);
+    if (global.kind == AccessKind::load) access.target.expect(global, line);
     if (global.kind == AccessKind::store) pack_store(global, line, request);
     if (global.kind >= AccessKind::atomic) {
       pack_atomic(global, line, request);
@@ -254,7 +262,7 @@ void LoadStoreUnit::arrive(const MemoryPayload& response) {
   auto* access = static_cast<Access*>(response.request);
   if (access == nullptr) return;
   if (response.kind == MemoryPayload::Kind::read && response.home != nullptr) {
-    unpack_load(response, response.tag, access->dense, access->global);
+    access->target.unpack(response, response.tag);
   }
   access->done = std::max(access->done, clock_.cycle_at(response.time) + kWriteBackCycles);
   if (--access->unanswered == 0) finish(*access);
@@ -262,8 +270,10 @@ void LoadStoreUnit::arrive(const MemoryPayload& response) {
 
 void LoadStoreUnit::finish(Access& access) {
   if (WarpContext* warp = access.waiter) {
-    if (access.is_global) warp->warp->complete(access.global);
-    if (access.is_global && is_texture(access.global)) access.done += texture_latency_;
+    if (access.global != nullptr) {
+      warp->warp->complete(*access.global);
+      if (is_texture(*access.global)) access.done += texture_latency_;
+    }
     warp->scoreboard.write(*access.op, Wait(access.done, Stall::memory));
     warp->loads_done = std::max(warp->loads_done, access.done);
     --warp->pending_loads;
@@ -272,9 +282,10 @@ void LoadStoreUnit::finish(Access& access) {
   if (access.is_global) {
     log_.finish(access.ticket);
     latest_response_ = std::max(latest_response_, access.done);
-    if (access.global.kind != AccessKind::load) --stores_[access.launch];
+    if (access.writes) --stores_[access.launch];
     listener_.global_access_done(access.launch);
   }
+  if (access.global != nullptr) descriptions_.give_back(*access.global);
   accesses_.give_back(access);
 }
 
@@ -283,7 +294,8 @@ void LoadStoreUnit::reset() {
   lanes_owed_ = 0;
   std::fill(shares_.begin(), shares_.end(), Share());
   accesses_.reclaim_all();
-  spare_ = &accesses_.take();
+  descriptions_.reclaim_all();
+  described_ = &descriptions_.take();
   log_ = {};
   stores_ = {};
   data_.reset();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "access_log.hpp"
+#include "line_data.hpp"
 #include "request_queue.hpp"
 #include "simtlm/sm/global_rules.hpp"
 #include "simtlm/sm/protocols.hpp"
@@ -32,7 +33,7 @@ class LoadStoreUnit final : RequestQueue::Client {
                 Listener& listener);
 
   // Where a warp is to describe its next global access.
-  isa::GlobalAccess* next_access() { return &spare_->global; }
+  isa::GlobalAccess* next_access() { return described_; }
 
   // Times what the operation did, and marks its results in the warp's scoreboard. `counted` is
   // null without a profile.
@@ -56,19 +57,21 @@ class LoadStoreUnit final : RequestQueue::Client {
 
  private:
   // One warp instruction, until its last response.
-  struct Access {
+  struct alignas(128) Access {
     WarpContext* waiter;  // null unless it loads
     const isa::MicroOp* op;
+    // Only where the warp needs it to finish. It is large, so plain loads and stores give it up.
+    isa::GlobalAccess* global;
     Cycle done;
     std::uint64_t ticket;
-    unsigned unanswered;
-    unsigned unsent;
-    unsigned scheduler;
+    std::uint16_t unanswered;
+    std::uint16_t unsent;
+    std::uint8_t scheduler;
     engine::LaunchSlot launch;
-    bool is_global;
-    bool dense;
-    bool queued;  // it counts against its scheduler's share of the queue
-    isa::GlobalAccess global;
+    bool is_global : 1;
+    bool writes : 1;  // to global memory
+    bool queued : 1;  // it counts against its scheduler's share of the queue
+    LoadTarget target;
   };
 
   struct Share {
@@ -112,7 +115,8 @@ class LoadStoreUnit final : RequestQueue::Client {
   Cycle latest_response_ = 0;
   std::vector<Share> shares_;  // by scheduler
   engine::Pool<Access> accesses_;
-  Access* spare_;
+  engine::Pool<isa::GlobalAccess> descriptions_;
+  isa::GlobalAccess* described_;
   AccessLog log_;
   std::array<unsigned, engine::kLaunchSlots> stores_{};
   engine::Initiator<SharedPayload> shared_;

@@ -7,7 +7,13 @@ RequestQueue::RequestQueue(engine::Block& block, engine::Stage& stage, const std
     : client_(client),
       drain_(stage,
              [this] {
-               while (!waiting_.empty() && port_.ready()) transmit(*waiting_.pop());
+               while (!waiting_.empty() && port_.ready()) {
+                 if (waiting_.size() > 2) {
+                   waiting_[2]->prefetch_header();
+                   __builtin_prefetch(waiting_[1]->request);
+                 }
+                 transmit(*waiting_.pop());
+               }
              }),
       port_(
           block, stage, port,

@@ -6,8 +6,8 @@
 
 namespace simtlm::sm {
 
-Residency::Residency(unsigned sm_id, unsigned warps, unsigned schedulers)
-    : sm_id_(sm_id), slots_each_(ceil_div(warps, schedulers)), slots_(schedulers) {}
+Residency::Residency(unsigned sm_id, unsigned warps, unsigned schedulers, unsigned tally)
+    : sm_id_(sm_id), tally_(tally), slots_each_(ceil_div(warps, schedulers)), slots_(schedulers) {}
 
 ResidentBlock& Residency::admit(const Grid& grid, std::uint64_t index, Cycle now) {
   warps_.resize(slots_each_ * slots_.size());  // not before, so that an unused SM costs nothing
@@ -30,7 +30,7 @@ ResidentBlock& Residency::admit(const Grid& grid, std::uint64_t index, Cycle now
     warp.block = &block;
     block.warps[i] = &warp;
   }
-  if (grid.tallies != nullptr) begin_profile(block, grid.tallies->of(sm_id_), index, now);
+  if (grid.tallies != nullptr) begin_profile(block, grid.tallies->of(tally_), index, now);
   return block;
 }
 

@@ -11,7 +11,8 @@ namespace simtlm::sm {
 
 class Residency {
  public:
-  Residency(unsigned sm_id, unsigned warps, unsigned schedulers);
+  // SMs that never run at once may count in one `tally`, which then stays in the host's cache.
+  Residency(unsigned sm_id, unsigned warps, unsigned schedulers, unsigned tally);
 
   // The dispatcher has made sure that it fits. Each warp goes to the scheduler that has fewest.
   ResidentBlock& admit(const Grid& grid, std::uint64_t index, Cycle now);
@@ -34,6 +35,7 @@ class Residency {
   WarpContext& take_slot();
 
   unsigned sm_id_;
+  unsigned tally_;
   unsigned slots_each_;
   // Among equals. It moves on with each block, or one scheduler would get every block's first
   // warp, which often has the most to do.

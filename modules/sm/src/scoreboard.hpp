@@ -20,6 +20,7 @@ class Wait {
   bool operator<(Wait other) const { return packed_ < other.packed_; }
 
  private:
+  friend class Scoreboard;
   static constexpr unsigned kReasonBits = 4;
 
   Wait later_by(Cycle cycles) const {
@@ -55,9 +56,14 @@ class Scoreboard {
   Wait of(isa::RegisterId id) const { return ready_[id]; }
 
   // An operation waits for its sources, and for earlier writes of its results.
-  Wait wait_for(const isa::MicroOp& op, const ReadDelays& delays) const {
+  [[gnu::always_inline]] Wait wait_for(const isa::MicroOp& op, const ReadDelays& delays) const {
     Wait wait;
-    for (unsigned i = 0; i < op.register_count; ++i) wait = std::max(wait, ready_[op.registers[i]]);
+    const auto consider = [&](unsigned i) {
+      wait.packed_ = std::max(wait.packed_, ready_[op.registers[i]].packed_);
+    };
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < isa::kListedRegisters; ++i) consider(i);
+    for (unsigned i = isa::kListedRegisters; i < op.register_count; ++i) consider(i);
     if (op.unit == isa::Unit::memory && wait.reason() == Stall::dependency) {
       wait = wait + delays.memory;
     }

@@ -31,7 +31,8 @@ Sm::Sm(const sc_core::sc_module_name& name, const engine::BlockContext& context)
       read_delays_{context.parameters.number("guard_delay"),
                    context.parameters.number("load_store.operand_delay")},
       units_(context.parameters, context.widths.at("issue")),
-      residency_(context.index, context.parameters.number("warps"), context.widths.at("issue")),
+      residency_(context.index, context.parameters.number("warps"), context.widths.at("issue"),
+                 context.engine.threads() == 1 ? 0 : context.index),
       news_(stage(), [this] { tell_schedulers(); }),
       fetch_(*this, stage(), context,
              [this](WarpContext& warp, Cycle ready) {
@@ -62,13 +63,14 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
   warp.scoreboard.prefetch();
   __builtin_prefetch(&warp.tally.issued);
   const Cycle cycle = payload.cycle;
-  const std::uint32_t pc = warp.warp->pc();
-  const isa::MicroOp& op = warp.warp->next();
+  isa::Warp& threads = *warp.warp;
+  const std::uint32_t pc = threads.pc();
+  const isa::MicroOp& op = threads.next();
   step_.cycle = cycle;
   step_.time = now();
-  const isa::Effects effects = warp.warp->step(step_);
+  const isa::Effects effects = threads.begin_step(step_);
 
-  const unsigned lanes = count_bits(step_.active);
+  const unsigned lanes = step_.active == isa::kAllLanes ? isa::kWarpSize : count_bits(step_.active);
   std::uint64_t* counts = stage().counts_of(warp.launch);
   counts[kPtxWarpInstructions] += lanes != 0 ? op.ptx_instructions : 0;
   counts[kPtxThreadInstructions] += op.ptx_instructions * lanes;
@@ -85,7 +87,7 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
   warp.scoreboard.write(op, Wait(booking.result, Stall::dependency));
   warp.earliest = Wait(cycle, Stall::dependency);
   if (op.unit == isa::Unit::branch) {
-    const bool jumped = warp.warp->pc() != pc + 1;
+    const bool jumped = threads.pc() != pc + 1;
     warp.earliest = Wait(jumped ? booking.result : cycle + branch_stall_, Stall::branch);
   }
   payload.launch = warp.launch;
@@ -98,10 +100,12 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
     payload.units_free = std::max(booking.free, load_store_.free_for(scheduler));
   }
 
-  const State state = warp.warp->state();
-  if (state == State::system_call) report(DispatchPayload::Kind::system_call, warp.grid, &warp);
-  if (state == State::faulted) report(DispatchPayload::Kind::fault, warp.grid, &warp);
+  if (const State state = threads.state(); state != State::running) {
+    if (state == State::system_call) report(DispatchPayload::Kind::system_call, warp.grid, &warp);
+    if (state == State::faulted) report(DispatchPayload::Kind::fault, warp.grid, &warp);
+  }
   assess(warp, cycle, payload);
+  threads.finish_step(op, step_);
 }
 
 void Sm::apply(WarpContext& warp, const isa::MicroOp& op, isa::Effects effects,
@@ -128,6 +132,7 @@ void Sm::apply(WarpContext& warp, const isa::MicroOp& op, isa::Effects effects,
 void Sm::release_from_barrier(const ResidentBlock& block, std::uint32_t warps) {
   for (const unsigned index : SetBits(warps)) {
     WarpContext& warp = *block.warps[index];
+    warp.scoreboard.prefetch();
     warp.earliest = Wait(step_.cycle + barrier_latency_, Stall::barrier);
     wake(warp);
   }
@@ -144,6 +149,7 @@ void Sm::release_from_barrier(const ResidentBlock& block, std::uint32_t warps) {
     if (!warp.fetching) warp.earliest = std::max(warp.earliest, Wait(fetched, Stall::fetch));
   }
   const isa::MicroOp& op = warp.warp->next();
+  warp.warp->prefetch_registers();
   const Wait wait = warp.fetching
                         ? Wait(kNever, Stall::fetch)
                         : std::max(warp.earliest, warp.scoreboard.wait_for(op, read_delays_));

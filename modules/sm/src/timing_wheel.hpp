@@ -16,7 +16,8 @@ class TimingWheel {
   // `due` is not before `now`, and take(now) must follow if they are equal.
   void add(unsigned warp, Cycle due, Cycle now) {
     if (due - now < kSpokes) {
-      spokes_[due % kSpokes] |= bit(warp);
+      spokes_[warp / kRimWarps][due % kSpokes] |= 1U << warp % kRimWarps;
+      last_rim_ = std::max(last_rim_, warp / kRimWarps);
       occupied_ |= bit(due % kSpokes);
     } else {
       distant_ |= bit(warp);
@@ -27,7 +28,10 @@ class TimingWheel {
 
   WarpMask take(Cycle now) {
     occupied_ &= ~bit(now % kSpokes);
-    const WarpMask due = std::exchange(spokes_[now % kSpokes], 0);
+    WarpMask due = std::exchange(spokes_[0][now % kSpokes], 0);
+    for (unsigned rim = 1; rim <= last_rim_; ++rim) {
+      due |= WarpMask{std::exchange(spokes_[rim][now % kSpokes], 0)} << rim * kRimWarps;
+    }
     return now == next_distant_ ? due | take_distant(now) : due;
   }
 
@@ -40,6 +44,8 @@ class TimingWheel {
 
  private:
   static constexpr unsigned kSpokes = 64;
+  // Most schedulers have no more warps, and so keep their wheel in two lines of the host's cache.
+  static constexpr unsigned kRimWarps = 16;
 
   WarpMask take_distant(Cycle now) {
     WarpMask due = 0;
@@ -58,7 +64,8 @@ class TimingWheel {
   std::uint64_t occupied_ = 0;
   Cycle next_distant_ = kNever;
   WarpMask distant_ = 0;
-  std::array<WarpMask, kSpokes> spokes_{};
+  unsigned last_rim_ = 0;
+  std::array<std::array<std::uint16_t, kSpokes>, kSchedulerSlots / kRimWarps> spokes_{};
   std::array<Cycle, kSchedulerSlots> distant_due_{};
 };
 

@@ -17,7 +17,7 @@ class WarpTable {
   };
 
   const WarpView& view() const { return view_; }
-  WarpMask ready() const { return ready_; }
+  WarpMask ready() const { return view_.ready; }
   engine::LaunchSlot launch_of(unsigned warp) const { return slots_[warp].launch; }
   std::uint64_t age_of(unsigned warp) const { return arrivals_ - 1 - arrival_[warp]; }
   std::uint32_t pc_of(unsigned warp) const { return slots_[warp].pc; }
@@ -33,23 +33,23 @@ class WarpTable {
   }
   void remove(unsigned warp) {
     view_.resident &= ~bit(warp);
-    view_.stalled[slots_[warp].reason] &= ~bit(warp);
+    view_.last_stall[slots_[warp].reason] &= ~bit(warp);
   }
   // The warp has issued in cycle `now`.
   void mark_issued(unsigned warp, const Readiness& next, Cycle now) {
     view_.last_issued = warp;
     if (next.cycle <= now + 1) return want(warp, next);
-    ready_ &= ~bit(warp);
+    view_.ready &= ~bit(warp);
     set_readiness(warp, next, now);
   }
 
   // The warp is not ready, and will not be before the next cycle.
   void set_readiness(unsigned warp, const Readiness& next, Cycle now) {
     Slot& slot = slots_[warp];
-    view_.stalled[slot.reason] &= ~bit(warp);
+    view_.last_stall[slot.reason] &= ~bit(warp);
     slot.reason = std::uint8_t(next.reason);
     want(warp, next);
-    view_.stalled[slot.reason] |= bit(warp);
+    view_.last_stall[slot.reason] |= bit(warp);
     if (next.cycle != kNever) wheel_.add(warp, next.cycle, now);
   }
   void occupy(unsigned units, Cycle until) {
@@ -57,11 +57,7 @@ class WarpTable {
     for (const unsigned unit : SetBits(units)) unit_free_[unit] = until;
   }
 
-  void wake_due(Cycle now) {
-    const WarpMask due = wheel_.take(now);
-    ready_ |= due;
-    for (const unsigned warp : SetBits(due)) view_.stalled[slots_[warp].reason] &= ~bit(warp);
-  }
+  void wake_due(Cycle now) { view_.ready |= wheel_.take(now); }
 
   // The ready warps whose units are free at `cycle`, which never goes back.
   WarpMask eligible(Cycle cycle) {
@@ -71,7 +67,7 @@ class WarpTable {
       blocked |= busy ? wanting_[unit] : 0;
       busy_units_ &= ~(unsigned(!busy) << unit);
     }
-    return ready_ & ~blocked;
+    return view_.ready & ~blocked;
   }
 
   Cycle next_wake(Cycle now) const { return wheel_.next(now); }
@@ -88,13 +84,14 @@ class WarpTable {
 
   // Why nothing issues. There must be a resident warp.
   Blame blame() const {
-    if (ready_ != 0) {
-      const WarpMask others = ready_ & ~wanting_[unsigned(isa::Unit::memory)];
-      return others != 0 ? Blame{Stall::unit_busy, others} : Blame{Stall::memory_throttle, ready_};
+    if (view_.ready != 0) {
+      const WarpMask others = view_.ready & ~wanting_[unsigned(isa::Unit::memory)];
+      return others != 0 ? Blame{Stall::unit_busy, others}
+                         : Blame{Stall::memory_throttle, view_.ready};
     }
     auto reason = unsigned(Stall::dependency);
-    while (view_.stalled[reason] == 0) ++reason;
-    return {Stall(reason), view_.stalled[reason]};
+    while (view_.last_stall[reason] == 0) ++reason;
+    return {Stall(reason), view_.last_stall[reason]};
   }
 
  private:
@@ -112,7 +109,6 @@ class WarpTable {
     wanting_[unsigned(next.unit)] |= bit(warp);
   }
 
-  WarpMask ready_ = 0;
   unsigned busy_units_ = 0;
   std::array<WarpMask, isa::kUnits> wanting_{};
   std::array<Cycle, isa::kUnits> unit_free_{};

@@ -10,6 +10,11 @@ namespace {
 
 bool is_atomic(MemoryMode mode) { return mode.access() >= AccessKind::atomic; }
 
+// Whether memory holds the lanes' values as one register does.
+bool only_copies(MemoryMode mode) {
+  return !is_atomic(mode) && mode.elements == 1 && fills_registers(mode);
+}
+
 // In memory, an atomic has one element however many values it takes.
 MemoryMode in_memory(MemoryMode mode) {
   if (is_atomic(mode)) mode.elements = 1;
@@ -87,14 +92,19 @@ Effects access_on_chip(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes
   const std::byte* readable =
       kSpace == Space::constant ? warp.block().launch().constant_space().data() : memory;
 
+  const bool is_row = kSpace != Space::local && verdict.dense && only_copies(mode);
   if (mode.access() == AccessKind::load) {
     if (kSpace != Space::local && verdict.uniform && fills_registers(mode)) {
       broadcast(warp, op, mode, readable + offsets[lowest_bit(lanes)], lanes);
+    } else if (is_row) {
+      copy_lanes(warp, mode, frame.out<std::byte>(op.operands[0]), readable + offsets[0], lanes);
     } else {
       gather(frame, op.operands, mode, readable, offsets, lanes);
     }
   } else if (kSpace == Space::constant) {
     return warp.fail(Fault::Kind::illegal_address, lowest_bit(lanes), "writes to constant memory");
+  } else if (is_row) {
+    copy_lanes(warp, mode, memory + offsets[0], frame.in<std::byte>(*values_of(op, mode)), lanes);
   } else if (mode.access() == AccessKind::store) {
     scatter(frame, values_of(op, mode), mode, memory, offsets, lanes);
   } else {
@@ -119,7 +129,7 @@ Effects access_global(Warp& warp, const MicroOp& op, Step& step, LaneMask lanes)
   }
   if (mode.access() == AccessKind::load) return effect::kGlobal;
   const Operand* values = values_of(op, mode);
-  if (!is_atomic(mode) && mode.elements == 1 && fills_registers(mode)) {
+  if (only_copies(mode)) {
     copy_lanes(warp, mode, access.data.data(), frame.in<std::byte>(values[0]), kAllLanes);
   } else {
     scatter(frame, values, mode, access.data.data(),
@@ -170,6 +180,14 @@ Performer memory_access(Space space) {
   return kPerformers[static_cast<unsigned>(space)];
 }
 
+std::byte* Warp::plain_destination(const GlobalAccess& access) const {
+  const MicroOp& op = *access.op;
+  const auto mode = unpack<MemoryMode>(op.mode);
+  const bool is_plain = op.perform != fetch_texels && !mode.copies &&
+                        mode.access() == AccessKind::load && only_copies(mode);
+  return is_plain ? frame_.out<std::byte>(op.operands[0]) : nullptr;
+}
+
 void Warp::complete(const GlobalAccess& access) {
   const MicroOp& op = *access.op;
   if (op.perform == fetch_texels) return receive_texels(*this, access);
@@ -180,7 +198,7 @@ void Warp::complete(const GlobalAccess& access) {
            strided_offsets(kAtomicValueBytes), access.lanes);
   } else if (mode.access() != AccessKind::load) {
     return;
-  } else if (mode.elements == 1 && fills_registers(mode)) {
+  } else if (only_copies(mode)) {
     copy_lanes(*this, mode, frame_.out<std::byte>(op.operands[0]), access.data.data(),
                access.lanes);
   } else {

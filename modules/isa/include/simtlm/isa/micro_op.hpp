@@ -64,11 +64,14 @@ using Performer = std::uint32_t (*)(Warp& warp, const MicroOp& op, Step& step, L
 
 // The index of a register or predicate in a warp's scoreboard.
 using RegisterId = std::uint16_t;
+constexpr unsigned kListedRegisters = 4;
 
 struct MicroOp {
   Handler compute = nullptr;          // for operations that touch only registers
   const Operand* operands = nullptr;  // results first, then sources
-  // What must be ready before it issues: first the `writes` results, then what it reads.
+  // What must be ready before it issues: first the `writes` results, then what it reads. A list
+  // shorter than kListedRegisters is followed by zeros, which name a predicate that is always
+  // ready.
   const RegisterId* registers = nullptr;
   std::uint8_t register_count = 0;
   std::uint8_t writes = 0;

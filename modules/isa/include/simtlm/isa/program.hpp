@@ -105,7 +105,8 @@ struct Program {
   };
 
   HostVectors vectors{};
-  std::uint32_t register_bytes = 0;  // per warp
+  std::uint32_t register_bytes = 0;             // per warp
+  std::vector<std::uint32_t> register_offsets;  // by RegisterId
   std::vector<Operand> operands;
   std::vector<RegisterId> register_ids;
   std::vector<Constant> constants;

@@ -40,7 +40,7 @@ struct Sampler {
   float level_bias = 0;
   float least_level = 0;
   float greatest_level = 0;
-  std::array<std::uint32_t, 4> border{};  // the bits that a fetch returns
+  std::array<std::uint32_t, 4> border{};  // as given; a fetch converts it to the format
 };
 
 struct Texture {

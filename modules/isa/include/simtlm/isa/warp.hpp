@@ -43,7 +43,9 @@ struct Step {
   // The lanes on the path, whatever their guard. None, if all would have taken a branch round the
   // micro-op: it then stands for no PTX instruction.
   LaneMask active = 0;
-  std::uint32_t released = 0;  // the block's warps that a barrier let go, maybe with this one
+  LaneMask guarded = 0;          // those whose guard holds
+  Handler arithmetic = nullptr;  // what finish_step() has to do
+  std::uint32_t released = 0;    // the block's warps that a barrier let go, maybe with this one
   Time sleep = 0;
   OnChipAccess shared;
   OnChipAccess local;
@@ -52,7 +54,7 @@ struct Step {
 
 class ThreadBlock;
 
-class Warp {
+class alignas(64) Warp {  // what a step reads is in its first line of the host's cache
  public:
   enum class State : std::uint8_t {
     running,
@@ -71,17 +73,43 @@ class Warp {
   // Executes next(). The warp must be running.
   Effects step(Step& step) {
     const MicroOp& op = next();
+    const Effects effects = begin_step(step);
+    finish_step(op, step);
+    return effects;
+  }
+  // The same in two parts, of which the second does any arithmetic. The host often mispredicts that
+  // call, which costs less behind other work. Nothing may touch the registers in between.
+  Effects begin_step(Step& step) {
+    const MicroOp& op = next();
     const LaneMask guard = guard_of(op);
-    const LaneMask lanes = paths_.active() & guard;
+    step.guarded = paths_.active() & guard;
+    step.arithmetic = op.compute;
     step.active = paths_.active() & (guard | op.on_path);
-    if (op.compute == nullptr) return op.perform(*this, op, step, lanes);
-    op.compute(op, frame_, lanes);
+    if (op.compute == nullptr) return op.perform(*this, op, step, step.guarded);
     paths_.advance();
     return 0;
+  }
+  void finish_step(const MicroOp& op, const Step& step) const {
+    if (step.arithmetic != nullptr) step.arithmetic(op, frame_, step.guarded);
   }
 
   // Delivers what a load or an atomic fetched. Not needed for stores and reductions.
   void complete(const GlobalAccess& access);
+  // The register of a load that only copies, with lane n's value at n * bytes; otherwise null.
+  // The machine may fill it in place of calling complete().
+  std::byte* plain_destination(const GlobalAccess& access) const;
+
+  // Brings the first of next()'s registers into the host's cache, while other warps run.
+  // GCC drops a call that only prefetches, so it must be inlined.
+  [[gnu::always_inline]] void prefetch_registers() const {
+    const RegisterId* ids = next().registers;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < kListedRegisters; ++i) {
+      const std::byte* storage = frame_.out<std::byte>({}) + register_offsets_[ids[i]];
+      __builtin_prefetch(storage);
+      __builtin_prefetch(storage + 64);
+    }
+  }
 
   // Performs the system call that the warp stopped at. It touches device memory directly, so
   // nothing else may be running.
@@ -126,10 +154,11 @@ class Warp {
 
   const MicroOp* ops_ = nullptr;
   Frame frame_;
+  const std::uint32_t* register_offsets_ = nullptr;
+  ThreadBlock* block_ = nullptr;
   State state_ = State::exited;
   std::uint8_t index_ = 0;
   Paths paths_;
-  ThreadBlock* block_ = nullptr;
   std::byte* local_ = nullptr;
   CopyGroups copy_groups_;
 };

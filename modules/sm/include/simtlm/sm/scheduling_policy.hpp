@@ -21,7 +21,8 @@ constexpr unsigned kNoWarp = kSchedulerSlots;
 // What a policy may know of a scheduler's warps.
 struct WarpView {
   WarpMask resident = 0;
-  std::array<WarpMask, kStalls> stalled{};
+  WarpMask ready = 0;
+  std::array<WarpMask, kStalls> last_stall{};  // the warps whose latest wait has this reason
   unsigned last_issued = kNoWarp;
   std::array<WarpMask, kSchedulerSlots> older{};  // than each, among the resident
 
@@ -30,7 +31,7 @@ struct WarpView {
     while ((among &= older[warp]) != 0) warp = lowest_bit(among);
     return warp;
   }
-  WarpMask stalled_on(Stall reason) const { return stalled[unsigned(reason)]; }
+  WarpMask stalled_on(Stall reason) const { return last_stall[unsigned(reason)] & ~ready; }
 };
 
 class SchedulingPolicy {

@@ -1,5 +1,5 @@
-// Counts a launch's profile. Each SM has a Tally of its own, and their sum does not depend on the
-// host's threads.
+// Counts a launch's profile. SMs that may run at once have a Tally each, and the sum does not
+// depend on the host's threads.
 #pragma once
 
 #include <algorithm>
@@ -107,7 +107,7 @@ class Tally {
   std::vector<std::uint64_t> turns_;       // of atomics, by a hash of their place
 };
 
-// A launch's tallies. An SM touches only its own.
+// A launch's tallies, at most one for each SM.
 class Tallies {
  public:
   explicit Tallies(const TallyPlan& plan) : plan_(plan), by_sm_(plan.sms) {}
