@@ -54,11 +54,19 @@ class Recorder(unittest.TestCase):
         self.alter("warp", "match.any.sync.b32 d, a, -1", 0, lambda digest: digest ^ 1)
         for text, status, message in (
                 ("# why\n\nmatch.any.sync.b32 d, a, -1\todd\n", 0, "digest (known: odd)"),
+                (" # why\n match.any.sync.b32 d, a, -1 \t\todd\n", 0, "digest (known: odd)"),
                 ("match.any.sync<.b32|.b64> d, a, -1\todd\n", 1, ".b64 d, a, -1: agrees, but"),
                 ("match.any.sync.b32 d, a, -1\todd\nadd\todd\n", 1, "add: no such case"),
                 ("match.any.sync.b32 d, a, -1\n", 2, "warp.known.txt:1: expected")):
             known.write_text(text)
             self.assertIn(message, self.record("check", family, status=status))
+
+    def test_checks_the_families_that_a_record_has(self) -> None:
+        self.assertIn("it has no record", self.record("check", status=2))
+        self.record("write", "--family=warp")
+        report = self.record("check")
+        self.assertIn("underflow: not recorded", report)
+        self.assertIn("warp: 50 of 50", report)
 
     def test_a_seed_picks_other_inputs(self) -> None:
         self.record("write", "--family=warp", "--seed=other")

@@ -46,6 +46,13 @@ def write(path: Path, rows: Iterable[Sequence[object]], notes: str = "") -> None
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 
+def open_driver() -> ctypes.CDLL:
+    driver = ctypes.CDLL("libcuda.so.1")
+    if driver.cuInit(0) != 0:
+        raise OSError("there is no GPU to record")
+    return driver
+
+
 def programs(folder: str) -> list[str]:
     return sorted(source.stem for source in (ROOT / "kernels" / folder).glob("*.cu"))
 
@@ -53,9 +60,7 @@ def programs(folder: str) -> list[str]:
 def attributes(_build: Path, out: Path) -> None:
     """What the driver reports, but for where the card is plugged in."""
     header = Path(shutil.which("nvcc") or "nvcc").resolve().parents[1] / "include/driver_types.h"
-    driver = ctypes.CDLL("libcuda.so.1")
-    if driver.cuInit(0) != 0:
-        raise SystemExit("there is no GPU to record")
+    driver = open_driver()
     rows: list[Sequence[object]] = [("attribute", "number", "value")]
     value = ctypes.c_int()
     for name, number in re.findall(r"cudaDevAttr(\w+) += (\d+)", header.read_text()):
@@ -121,10 +126,14 @@ def main() -> None:
     parser.add_argument("out", metavar="FOLDER", type=Path)
     parser.add_argument("--only", action="append", choices=parts, help="default: all of them")
     arguments = parser.parse_args()
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    for name in arguments.only or parts:
-        print(name, flush=True)
-        parts[name](arguments.build.resolve(), arguments.out)
+    try:
+        open_driver()  # or `features` would record the want of a GPU as the card's verdicts
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        for name in arguments.only or parts:
+            print(name, flush=True)
+            parts[name](arguments.build.resolve(), arguments.out)
+    except (OSError, subprocess.CalledProcessError) as error:
+        parser.exit(2, f"card: {error}\n")
 
 
 if __name__ == "__main__":

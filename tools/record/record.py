@@ -93,10 +93,10 @@ def known_differences(path: Path) -> dict[str, str]:
     """The reason for each case that is expected to differ from a record."""
     reasons: dict[str, str] = {}
     for number, line in enumerate(lines_of(path) if path.exists() else [], 1):
-        pattern, _, reason = line.partition("\t")
-        if not line.strip() or line.startswith("#"):
+        pattern, _, reason = (part.strip() for part in line.strip().partition("\t"))
+        if not pattern or pattern.startswith("#"):
             continue
-        if not reason.strip():
+        if not reason:
             raise RecordError(f"{path}:{number}: expected a case, a tab, and why it differs")
         reasons |= dict.fromkeys(expand(pattern), reason)
     return reasons
@@ -124,6 +124,17 @@ def check(gpu: Gpu, family: str, path: Path) -> bool:
     return agreeing + excused == len(names)
 
 
+def recorded_families(folder: Path) -> list[str]:
+    """A record may have been written in part, or before a family existed."""
+    found = [family for family in FAMILIES if (folder / f"{family}.txt").exists()]
+    if not found:
+        raise RecordError(f"{folder}: it has no record, such as integer.txt")
+    for family in FAMILIES:
+        if family not in found:
+            print(f"{family}: not recorded, so not checked")
+    return found
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=("write", "write-full", "check"),
@@ -135,10 +146,11 @@ def main() -> int:
     arguments = parser.parse_args()
     Dice.salt = arguments.seed
     try:
-        gpu, agrees = Gpu(), True
-        for family in arguments.family or FAMILIES:
+        gpu, agrees, checks = Gpu(), True, arguments.action == "check"
+        families = arguments.family or (recorded_families(arguments.folder) if checks else FAMILIES)
+        for family in families:
             path = arguments.folder / f"{family}.txt"
-            if arguments.action == "check":
+            if checks:
                 agrees &= check(gpu, family, path)
             else:
                 write(gpu, family, path, arguments.action == "write-full")
