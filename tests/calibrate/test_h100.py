@@ -62,6 +62,13 @@ class H100(CommandTest):
         self.refused(["calibrate", "price", "w.csv", "--set=sm.count=2"],
                      "v100 runs no fp64.add with sms=132")
 
+    def test_a_bad_row_of_steady_loops_is_refused_with_its_line(self) -> None:
+        for row, message in (("--full,,1,Glanes/s,300", "w.csv:3: no steady loop is called"),
+                             ("sleep,sms=1 warps=1 lanes=32,1e-320,Glanes/s,130",
+                              "w.csv:3: sleep needs a rate")):
+            self.write("w.csv", f"# format: 1\nbenchmark,setting,value,unit,watts\n{row}\n")
+            self.refused(["calibrate", "price", "w.csv"], message)
+
     def test_a_whole_program_and_its_profile(self) -> None:
         profile = CARD / "counters/blackscholes.8.csv"
         card, platform = microseconds(profile, simulate(profile, self.folder))

@@ -52,7 +52,8 @@ Readings parse_readings(std::string_view text, const std::string& source) {
       throw InputError(record.place, fmt::format("{} is here twice", cell("benchmark")));
     }
     readings.rows.push_back({cell("benchmark"), cell("setting"),
-                             table.number(record, table.column("value")), cell("unit")});
+                             table.number(record, table.column("value")), cell("unit"),
+                             record.place});
   }
   if (readings.rows.empty()) throw InputError({source}, "it has no readings");
   return readings;

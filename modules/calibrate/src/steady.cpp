@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "simtlm/base/error.hpp"
@@ -66,7 +67,13 @@ std::vector<Launch> stretches_of(const Readings& loops, std::vector<Launch> laun
 std::vector<Launch> count_steady_loops(const Readings& card, const gpu::RunOptions& options,
                                        const std::vector<std::string>& counters) {
   std::vector<std::string> arguments = {"--steady", "0"};
-  for (const Reading& row : card.rows) arguments.push_back(row.benchmark);
+  for (const Reading& row : card.rows) {
+    // Which also keeps it from passing for one of the program's options.
+    if (row.benchmark[0] < 'a' || row.benchmark[0] > 'z') {
+      throw InputError(row.place, fmt::format("no steady loop is called '{}'", row.benchmark));
+    }
+    arguments.push_back(row.benchmark);
+  }
   const TemporaryFile stats;
   const Readings loops =
       parse_readings(run_on_platform(options, arguments, stats.path()), options.platform);
@@ -77,18 +84,19 @@ std::vector<Launch> count_steady_loops(const Readings& card, const gpu::RunOptio
   for (const Reading& row : card.rows) {
     const Reading* loop = loops.find(row.benchmark, row.setting);
     if (loop == nullptr) {
-      throw InputError({card.source},
-                       fmt::format("{} runs no {} with {}; it needs the card's number of SMs and "
-                                   "generation, which 'calibrate overlay' gives it",
-                                   options.platform, row.benchmark, row.setting));
+      throw InputError(
+          row.place,
+          fmt::format("{} runs no {} with {}; if that is as recorded, it needs the card's "
+                      "number of SMs and generation, which 'calibrate overlay' gives it",
+                      options.platform, row.benchmark, row.setting));
     }
     Launch& stretch = counted.emplace_back(stretches[loop - loops.rows.data()]);
     if (row.benchmark == kIdle) {
       stretch.seconds = 1;
-    } else if (row.value > 0) {
+    } else if (row.value > 0 && std::isfinite(loop->value / row.value)) {
       stretch.seconds *= loop->value / row.value;
     } else {
-      throw InputError({card.source}, fmt::format("{} needs a rate above 0", row.benchmark));
+      throw InputError(row.place, fmt::format("{} needs a rate above 0", row.benchmark));
     }
   }
   return counted;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "simtlm/base/error.hpp"
+
 namespace simtlm::calibrate {
 
 struct Reading {
@@ -13,6 +15,7 @@ struct Reading {
   std::string setting;    // "warps=4"; empty if the benchmark has one point
   double value = 0;
   std::string unit;
+  Place place = {};
 };
 
 struct Readings {
