@@ -226,7 +226,7 @@ TEST(Passes, ARootInALoopHoldsNoRegisterForTheWholeLoop) {
   const auto registers = [](unsigned roots) {
     std::string body = "L:";
     for (unsigned i = 0; i < roots; ++i) body += "sqrt.rn.f32 %v, %v;";
-    return Machine(kernel(body + "@%p bra L;")).program().scoreboard_size;
+    return Machine(kernel(body + "@%p bra L;")).program().scoreboard_size();
   };
   EXPECT_EQ(registers(100), registers(10));
 }

@@ -55,18 +55,17 @@ class RegisterFile {
         sizes[pool] += assignment.pool_sizes[pool];
     }
     for (unsigned pool = 0; pool < isa::kWidths; ++pool) {
-      offsets_[pool] = bytes_;
       first_ids_[pool] = ids();
-      bytes_ = round_up(bytes_ + sizes[pool] * storage_bytes(Width(pool)), kVectorAlignment);
       for (std::uint32_t slot = 0; slot < sizes[pool]; ++slot) {
-        offsets_by_id_.push_back(offsets_[pool] + slot * storage_bytes(Width(pool)));
+        offsets_by_id_.push_back(bytes_);
+        bytes_ += storage_bytes(Width(pool));
       }
+      bytes_ = round_up(bytes_, kVectorAlignment);
     }
   }
 
   isa::Operand operand(std::size_t function, const Value& value) const {
-    return {isa::Operand::registers,
-            offsets_[unsigned(value.width)] + slot(function, value) * storage_bytes(value.width)};
+    return {isa::Operand::registers, offsets_by_id_[id(function, value)]};
   }
   isa::RegisterId id(std::size_t function, const Value& value) const {
     return first_ids_[unsigned(value.width)] + slot(function, value);
@@ -84,7 +83,6 @@ class RegisterFile {
   }
 
   std::vector<SlotAssignment> assignments_;
-  std::array<std::uint32_t, isa::kWidths> offsets_{};
   std::array<std::uint32_t, isa::kWidths> first_ids_{};
   std::uint32_t bytes_ = 0;
   std::vector<std::uint32_t> offsets_by_id_;
@@ -267,7 +265,6 @@ void emit(const ptx::Module& module, std::vector<Function>& functions, FusedProg
   program.name = kernel.name;
   program.register_bytes = registers.bytes();
   program.register_offsets = registers.offsets_by_id();
-  program.scoreboard_size = registers.ids();
   estimate_resources(kernel, estimate_registers(functions), program);
 
   Emitter emitter(registers, program);

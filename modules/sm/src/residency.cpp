@@ -21,7 +21,7 @@ ResidentBlock& Residency::admit(const Grid& grid, std::uint64_t index, Cycle now
   for (unsigned i = 0; i < block.live_warps; ++i) {
     WarpContext& warp = take_slot();
     warp.warp = &block.threads.warp(i);
-    warp.scoreboard.clear(grid.launch->program().scoreboard_size);
+    warp.scoreboard.clear(grid.launch->program().scoreboard_size());
     warp.earliest = Wait(now + 1, Stall::fetch);
     warp.fetched_line = WarpContext::kNoLine;
     warp.tally.ops = nullptr;

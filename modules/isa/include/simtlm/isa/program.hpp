@@ -77,10 +77,11 @@ struct Program {
   std::uint32_t shared_bytes = 0;       // static, per block
   bool uses_reserved_shared = false;    // see Launch::reserved_shared_offset
   std::uint32_t local_bytes = 0;        // per thread, with the stack
-  std::uint32_t scoreboard_size = 0;    // every RegisterId is below this
   std::uint32_t live_registers = 0;     // 32-bit registers per thread: the estimate without a cubin
   std::uint32_t max_block_threads = 0;  // from .maxntid or .reqntid; 0 without them
 
+  // Every RegisterId is below this.
+  std::uint32_t scoreboard_size() const { return register_offsets.size(); }
   // The PTX line of a micro-op.
   Place place_of(std::uint32_t pc) const;
   // Its line of CUDA, from -lineinfo: the innermost that is not in a header of the toolkit or the
