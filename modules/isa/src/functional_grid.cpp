@@ -143,7 +143,7 @@ std::int64_t FunctionalGrid::run_warp(Warp& warp, [[maybe_unused]] WarpTally* ta
     step_.cycle = ++warp_instructions_;
     step_.time = step_.cycle * kNanosecond;
     const Effects effects = warp.step(step_);
-    const unsigned threads = step_.active == kAllLanes ? kWarpSize : count_bits(step_.active);
+    const unsigned threads = count_lanes(step_.active);
     ptx_warp_instructions_ += threads != 0 ? ptx_instructions : 0;
     ptx_thread_instructions_ += threads * ptx_instructions;
     thread_instructions_ += threads;

@@ -104,7 +104,7 @@ unsigned Banks::fewest_in_parts(const isa::OnChipAccess& access) const {
   const unsigned halves =
       ((access.lanes & kLowHalf) != 0 ? 1 : 0) + (access.lanes > kLowHalf ? 1 : 0);
   if (rule_ == Rule::half_warp) return halves * words;
-  const unsigned lanes = access.lanes == isa::kAllLanes ? isa::kWarpSize : count_bits(access.lanes);
+  const unsigned lanes = isa::count_lanes(access.lanes);
   return std::max<unsigned>(access.bytes > 8 ? halves : 1, ceil_div(lanes * words, isa::kWarpSize));
 }
 
@@ -115,9 +115,8 @@ unsigned Banks::wavefronts(const isa::OnChipAccess& access) const {
   }
   const bool broadcasts = access.kind <= isa::AccessKind::store;
   const unsigned halves = access.bytes > 8 ? 2 : 1;
-  if (broadcasts &&
-      word_span_bound(access.address) + ceil_div(access.bytes, kWordBytes) <= count_ &&
-      access.lanes == isa::kAllLanes) {
+  if (broadcasts && access.lanes == isa::kAllLanes &&
+      word_span_bound(access.address) + ceil_div(access.bytes, kWordBytes) <= count_) {
     return halves;  // no two words can meet in a bank
   }
   if (halves == 1) return passes(access, access.lanes);

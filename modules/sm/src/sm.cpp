@@ -70,7 +70,7 @@ inline void Sm::issue(unsigned scheduler, IssuePayload& payload) {
   step_.time = now();
   const isa::Effects effects = threads.begin_step(step_);
 
-  const unsigned lanes = step_.active == isa::kAllLanes ? isa::kWarpSize : count_bits(step_.active);
+  const unsigned lanes = isa::count_lanes(step_.active);
   std::uint64_t* counts = stage().counts_of(warp.launch);
   counts[kPtxWarpInstructions] += lanes != 0 ? op.ptx_instructions : 0;
   counts[kPtxThreadInstructions] += op.ptx_instructions * lanes;

@@ -28,8 +28,7 @@ void count_lines(std::uint64_t* counts, const LineRequest* lines, unsigned count
   unsigned sectors = 0;
   for (unsigned i = 0; i < count; ++i) sectors += kBits[lines[i].sectors];
   sectors *= repeats;
-  const unsigned bytes =
-      (lanes == isa::kAllLanes ? isa::kWarpSize : count_bits(lanes)) * lane_bytes;
+  const unsigned bytes = isa::count_lanes(lanes) * lane_bytes;
   ++counts[access::kRequests];
   counts[access::kTransactions] += count * repeats;
   counts[access::kSectors] += sectors;

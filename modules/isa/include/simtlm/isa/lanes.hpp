@@ -3,12 +3,19 @@
 #include <array>
 #include <cstdint>
 
+#include "simtlm/base/bits.hpp"
+
 namespace simtlm::isa {
 
 constexpr unsigned kWarpSize = 32;
 
 using LaneMask = std::uint32_t;
 constexpr LaneMask kAllLanes = ~LaneMask{0};
+
+// Quick for a full warp, as most are.
+constexpr unsigned count_lanes(LaneMask lanes) {
+  return lanes == kAllLanes ? kWarpSize : count_bits(lanes);
+}
 
 template <typename T>
 using Lanes = std::array<T, kWarpSize>;
